@@ -8,7 +8,7 @@ use std::{
 
 use ctxgate_context::{
     Snapshot, World,
-    snapshot::{Content, Faults, Listing, Node, ObjectId, Source},
+    snapshot::{Content, Entries, Faults, Node, ObjectId, Source},
 };
 use ctxgate_policy::Policy;
 use fastrand::Rng;
@@ -164,7 +164,7 @@ fn id(content: impl Hash) -> Option<ObjectId> {
 }
 
 impl Source for InMemory {
-    fn list(&self, listing: &mut Listing) -> Result<(), String> {
+    fn list(&self, listing: &mut Entries) -> Result<(), String> {
         let mut dirs: BTreeMap<&str, Tree> = BTreeMap::new();
         for (path, text) in &self.0 {
             match path.split_once('/') {

@@ -9,7 +9,7 @@ use std::{
 
 use ctxgate_context::{
     limits,
-    snapshot::{Content, Listing, Node, ObjectId, Source, is_notable},
+    snapshot::{Content, Entries, Node, ObjectId, Source, is_notable},
 };
 use gix::index::entry::{Flags, Mode};
 use rayon::prelude::*;
@@ -179,7 +179,7 @@ fn has_crlf(bytes: &[u8]) -> bool {
 }
 
 impl Source for DiskDir {
-    fn list(&self, listing: &mut Listing) -> Result<(), String> {
+    fn list(&self, listing: &mut Entries) -> Result<(), String> {
         for (name, item) in self.0.items.as_ref().map_err(ToString::to_string)? {
             let name = name.to_string_lossy();
             match item {

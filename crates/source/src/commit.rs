@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ctxgate_context::{
     document::lossy,
-    snapshot::{Content, Listing, Node, ObjectId, Source},
+    snapshot::{Content, Entries, Node, ObjectId, Source},
 };
 use gix::objs::{TreeRefIter, tree::EntryKind};
 
@@ -17,7 +17,7 @@ pub(crate) struct TreeDir {
 }
 
 impl Source for TreeDir {
-    fn list(&self, listing: &mut Listing) -> Result<(), String> {
+    fn list(&self, listing: &mut Entries) -> Result<(), String> {
         self.objects.tree(self.id, |bytes| {
             listing.reserve(bytes.len() / 36, bytes.len() / 2);
             for entry in TreeRefIter::from_bytes(bytes, self.objects.hash) {

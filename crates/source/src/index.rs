@@ -4,7 +4,7 @@ use std::{ops::Range, path::Path, sync::Arc};
 
 use ctxgate_context::{
     document::lossy,
-    snapshot::{Content, Listing, Node, ObjectId, Source, is_notable},
+    snapshot::{Content, Entries, Node, ObjectId, Source, is_notable},
 };
 use gix::index::{
     Entry,
@@ -127,7 +127,7 @@ pub(crate) fn node(entry: &Entry) -> Node {
 }
 
 impl Source for IndexDir {
-    fn list(&self, listing: &mut Listing) -> Result<(), String> {
+    fn list(&self, listing: &mut Entries) -> Result<(), String> {
         let expected = self.range.len().min(16);
         listing.reserve(expected, expected * 20);
         for (name, child) in self.children() {

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{Dir, Kind, Listing, Node, ObjectId, Snapshot, compare_names};
+use super::{Dir, Entries, Kind, Node, ObjectId, Snapshot, compare_names};
 
 /// A file, link, submodule or directory that came, went or changed.
 #[derive(Clone, Debug)]
@@ -73,10 +73,10 @@ impl Snapshot {
         after: Option<&Arc<Dir>>,
         out: &mut Vec<Changed>,
     ) {
-        static EMPTY: OnceLock<Listing> = OnceLock::new();
+        static EMPTY: OnceLock<Entries> = OnceLock::new();
         let Some(dir) = after.or(before).filter(|_| self.faults.is_clear()) else { return };
-        let old = before.map_or_else(|| EMPTY.get_or_init(Listing::default), |dir| older.list(dir));
-        let new = after.map_or_else(|| EMPTY.get_or_init(Listing::default), |dir| self.list_beside(dir, old));
+        let old = before.map_or_else(|| EMPTY.get_or_init(Entries::default), |dir| older.list(dir));
+        let new = after.map_or_else(|| EMPTY.get_or_init(Entries::default), |dir| self.list_beside(dir, old));
         let (mut old, mut new) = (old.iter().peekable(), new.iter().peekable());
         loop {
             let order = match (old.peek(), new.peek()) {
@@ -99,7 +99,7 @@ impl Snapshot {
         }
     }
 
-    fn list_beside<'a>(&self, dir: &'a Dir, old: &Listing) -> &'a Listing {
+    fn list_beside<'a>(&self, dir: &'a Dir, old: &Entries) -> &'a Entries {
         dir.listing.get_or_init(|| {
             let mut listing = self.list_afresh(dir);
             for (start, end, node) in &mut listing.entries {

@@ -32,7 +32,7 @@ pub enum Content {
 
 /// One directory of a commit, of the index or of the working tree.
 pub trait Source: Send + Sync {
-    fn list(&self, listing: &mut Listing) -> Result<(), String>;
+    fn list(&self, listing: &mut Entries) -> Result<(), String>;
 
     /// The bytes of a file, or the target of a link, directly in this directory.
     fn read(&self, name: &str, id: Option<ObjectId>) -> Result<Content, String>;
@@ -126,7 +126,7 @@ pub struct Dir {
     pub path: Arc<str>,
     id: Option<ObjectId>,
     source: Box<dyn Source>,
-    listing: OnceLock<Listing>,
+    listing: OnceLock<Entries>,
 }
 
 impl Dir {
@@ -141,13 +141,13 @@ fn child_path(dir: &str, name: &str) -> String {
 
 /// A directory's entries, sorted by name. The names share one allocation.
 #[derive(Default)]
-pub struct Listing {
+pub struct Entries {
     path: Arc<str>,
     names: String,
     entries: Vec<(u32, u32, Node)>,
 }
 
-impl Listing {
+impl Entries {
     pub fn reserve(&mut self, entries: usize, name_bytes: usize) {
         self.entries.reserve(entries);
         self.names.reserve(name_bytes);
@@ -223,7 +223,7 @@ pub struct Snapshot {
 struct Nothing;
 
 impl Source for Nothing {
-    fn list(&self, _: &mut Listing) -> Result<(), String> {
+    fn list(&self, _: &mut Entries) -> Result<(), String> {
         Ok(())
     }
 
@@ -251,12 +251,12 @@ impl Snapshot {
         &self.faults
     }
 
-    pub fn list<'a>(&self, dir: &'a Dir) -> &'a Listing {
+    pub fn list<'a>(&self, dir: &'a Dir) -> &'a Entries {
         dir.listing.get_or_init(|| self.list_afresh(dir))
     }
 
-    fn list_afresh(&self, dir: &Dir) -> Listing {
-        let mut listing = Listing { path: dir.path.clone(), ..Listing::default() };
+    fn list_afresh(&self, dir: &Dir) -> Entries {
+        let mut listing = Entries { path: dir.path.clone(), ..Entries::default() };
         if self.admits(dir, &listing)
             && let Err(error) = dir.source.list(&mut listing)
         {
@@ -264,11 +264,11 @@ impl Snapshot {
             self.faults.note(format!("cannot list the directory {path}: {error}"));
         }
         listing.sort();
-        if self.admits(dir, &listing) { listing } else { Listing::default() }
+        if self.admits(dir, &listing) { listing } else { Entries::default() }
     }
 
     /// Counts a listing, and tells whether the snapshot is still within its limits.
-    fn admits(&self, dir: &Dir, listing: &Listing) -> bool {
+    fn admits(&self, dir: &Dir, listing: &Entries) -> bool {
         let add = |sum: &AtomicUsize, more: usize| {
             more + if more == 0 { sum.load(Relaxed) } else { sum.fetch_add(more, Relaxed) }
         };
@@ -321,7 +321,7 @@ impl Snapshot {
     }
 
     /// Lists every directory from `dir` down in parallel, and joins what `visit` finds, parents first.
-    pub fn collect<T: Send>(&self, dir: &Dir, visit: &(impl Fn(&Dir, &Listing) -> Vec<T> + Sync)) -> Vec<T> {
+    pub fn collect<T: Send>(&self, dir: &Dir, visit: &(impl Fn(&Dir, &Entries) -> Vec<T> + Sync)) -> Vec<T> {
         let listing = self.list(dir);
         let mut found = visit(dir, listing);
         if listing.dirs().next().is_none() || !self.faults.is_clear() {

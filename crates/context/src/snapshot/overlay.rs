@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Content, Listing, Node, ObjectId, Snapshot, Source, child_path};
+use super::{Content, Entries, Node, ObjectId, Snapshot, Source, child_path};
 use crate::path;
 
 #[derive(Clone)]
@@ -21,7 +21,7 @@ impl Snapshot {
 }
 
 impl Source for Overlay {
-    fn list(&self, listing: &mut Listing) -> Result<(), String> {
+    fn list(&self, listing: &mut Entries) -> Result<(), String> {
         let dir = self.base.dir(&self.dir).ok_or("no such directory")?;
         for (name, node) in self.base.list(dir).iter() {
             let path = dir.path_of(name);

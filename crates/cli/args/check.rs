@@ -1,0 +1,41 @@
+//! The arguments of `check`.
+
+use clap::{Args, ValueEnum};
+
+use super::Judge;
+
+#[derive(Args)]
+pub struct Check {
+    /// Report what the staged changes make worse
+    #[arg(long, group = "mode")]
+    pub staged: bool,
+    /// Report what the commits since the merge base with REV make worse
+    #[arg(long, value_name = "REV", group = "mode")]
+    pub base: Option<String>,
+    /// The branch's tip [default: HEAD]
+    #[arg(long, value_name = "REV", requires = "base", conflicts_with_all = ["staged", "rev", "personal"])]
+    pub head: Option<String>,
+    /// Whose policy and exception comments judge a branch [default: base]
+    #[arg(long, value_name = "SIDE", requires = "base", conflicts_with_all = ["staged", "rev", "personal"])]
+    pub policy_from: Option<PolicyFrom>,
+    /// Check a commit instead of the working tree
+    #[arg(long, value_name = "REV", group = "mode")]
+    pub rev: Option<String>,
+    /// Check what loads on this machine: user, ignored, managed and memory files too
+    #[arg(long, group = "mode")]
+    pub personal: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub strict: bool,
+    /// Print nothing unless there is a warning or an error
+    #[arg(long, short)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub judge: Judge,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum PolicyFrom {
+    Base,
+    Head,
+}

@@ -1,0 +1,56 @@
+//! The arguments of `scan` and `explain`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+/// Which snapshot to look at. By default it is the working tree, in the team view.
+#[derive(Args, Default)]
+#[group(multiple = false)]
+pub struct Which {
+    /// Look at a commit instead of the working tree
+    #[arg(long, value_name = "REV")]
+    pub rev: Option<String>,
+    /// Look at the index instead of the working tree
+    #[arg(long)]
+    pub staged: bool,
+    /// Count what loads on this machine: user, ignored, managed and memory files too
+    #[arg(long)]
+    pub personal: bool,
+}
+
+#[derive(Args, Default)]
+pub struct Scan {
+    /// Only this directory and those under it
+    #[arg(value_name = "DIR")]
+    pub path: Option<PathBuf>,
+    #[command(flatten)]
+    pub which: Which,
+    /// Rank instruction files by their tokens times the directories that load them
+    #[arg(long)]
+    pub by_file: bool,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// A directory to launch in, or a file to read from the root [default: the current directory]
+    #[arg(conflicts_with = "launch")]
+    pub path: Option<PathBuf>,
+    /// Launch in DIR
+    #[arg(long, value_name = "DIR")]
+    pub launch: Option<PathBuf>,
+    /// Then read FILE, which need not exist. Can be repeated
+    #[arg(long, value_name = "FILE")]
+    pub read: Vec<PathBuf>,
+    /// Launch with the client's --add-dir. Can be repeated
+    #[arg(long, value_name = "DIR")]
+    pub add_dir: Vec<PathBuf>,
+    /// Add the text that loads, with credentials masked
+    #[arg(long)]
+    pub text: bool,
+    /// Add what each heading's section costs
+    #[arg(long)]
+    pub sections: bool,
+    #[command(flatten)]
+    pub which: Which,
+}
