@@ -17,7 +17,13 @@ fn credentials_are_errors() {
         format!("sk-ant-api03-{RANDOM}"),
         format!("postgres://admin:{}@db.internal.corp/app", &RANDOM[..14]),
         format!("DB_PASS=\"{}&{}\"", &RANDOM[..12], &RANDOM[12..]),
-        format!("| API key | `{RANDOM}` |"),
+        format!("postgres://admin:{}/{}@db.internal.corp:5432/app", &RANDOM[..7], &RANDOM[7..16]),
+        format!("{}_4821937_eyJhbGciOiJFUzI1NiJ9.{RANDOM}.{RANDOM}", "ghs"),
+        format!("{}-{}", "glrt", &RANDOM[..20]),
+        format!("{}-{RANDOM}.01.1a2b3c4d5", "gldt"),
+        format!("{}_secret_{RANDOM}", "sb"),
+        format!("{}_pat_{RANDOM}", "dckr"),
+        format!("TOKEN={RANDOM}，用于登录"),
         format!("curl -u admin:{RANDOM} https://ci.internal"),
         format!("_{}_", token().replace('_', "\\_")),
         format!("export SERVICE_SECRET=\"{RANDOM}\""),
@@ -41,6 +47,56 @@ fn placeholders_are_fine() {
         "x".repeat(36)
     );
     finds(&[("CLAUDE.md", &text), ("sample.env", "API_KEY=\n")], &[]);
+}
+
+#[test]
+fn prose_and_public_addresses_are_silent_and_stay_readable() {
+    for line in [
+        "Token: 用来区分每一位访客的字符串",
+        "Token: 30분마다새로발급되는문자열",
+        "Secret: выдаётся_администратором",
+        "API key: `กรุณาขอจากผู้ดูแลระบบ`",
+        "Password: 管理者に聞いてください",
+        "See https://wiki.acme.dev:8443/people/@me for glrt-runner-authentication-token.",
+    ] {
+        finds(&[("CLAUDE.md", line)], &[]);
+        repo(&[("CLAUDE.md", line)]).run("explain --text").says(line);
+    }
+    let address = format!("Crashes go to https://{}@o1.ingest.sentry.io/2", "9f3c1a7e5b2d8046".repeat(2));
+    finds(&[("CLAUDE.md", &address)], &[]);
+}
+
+#[test]
+fn a_credential_in_utf_16_is_reported_and_masked() {
+    let line = format!("Log in with {}\r\n", token());
+    let little: String = line.chars().flat_map(|letter| [letter, '\0']).collect();
+    let big: String = line.chars().flat_map(|letter| ['\0', letter]).collect();
+    for text in [little, big] {
+        let repo = repo(&[("CLAUDE.md", &text)]);
+        repo.run("check").says("a GitHub token");
+        let printed = repo.run("explain --text --format json").says("********").stdout;
+        assert!(!printed.replace("\\u0000", "").contains(&RANDOM[..6]), "{printed}");
+    }
+}
+
+#[test]
+fn comments_in_a_file_of_credentials_are_masked() {
+    let repo = repo(&[("CLAUDE.md", "@.env\n"), (".env", "# was swordfish, or a=b\nPORT=80\n")]);
+    let printed = repo.run("explain --text --sections").says("# ********\nPORT=80").stdout;
+    assert!(!printed.contains("swordfish"), "{printed}");
+}
+
+#[test]
+fn a_part_is_masked_by_what_the_whole_file_gives_away() {
+    let value = &RANDOM[..18];
+    let key = format!("{}-{value}-{}", "glpat", &RANDOM[18..]);
+    let text = format!("password: {value}\n\n{}\n\n# Type {value}\n\nNever paste {key}.\n", filler("a", 80));
+    let repo = repo(&[("CLAUDE.md", &text), ("a/CLAUDE.md", &format!("Always paste {key}.\n"))]);
+    for command in ["check", "explain --sections", "scan --format html"] {
+        let printed = repo.run(command).says("********").stdout.to_lowercase();
+        let shows = |part: &str| printed.contains(&part.to_lowercase());
+        assert!(!shows(value) && !shows(&RANDOM[18..]), "{command}");
+    }
 }
 
 #[test]
@@ -127,9 +183,14 @@ fn where_a_dependency_comes_from_is_no_secret() {
 
 #[test]
 fn a_random_value_after_a_credentials_name_is_a_warning() {
-    for line in
-        ["OPENAI_KEY=#", "API token (staging): #", "Use the API key `#` there.", "API_KEY=${API_KEY:-#}"]
-    {
+    for line in [
+        "| API key | `#` |",
+        "password: #",
+        "OPENAI_KEY=#",
+        "API token (staging): #",
+        "Use the API key `#` there.",
+        "API_KEY=${API_KEY:-#}",
+    ] {
         finds(&[("CLAUDE.md", &line.replace('#', RANDOM))], &["warning secret CLAUDE.md:1"]);
     }
     for line in ["PUBLIC_MAPS_KEY=#", "The token's contract address is #", "Build id: #"] {

@@ -28,4 +28,4 @@ pub use config::{FILE_NAME, Limits, Policy, PolicyError, starter};
 pub use finding::{Blame, Excerpt, Finding, Level, Row, Spot, count};
 pub use gate::{Comments, Gate, Outcome};
 pub use memo::Memo;
-pub use text::secrets::Secrets;
+pub use text::secrets::{Masked, Secrets};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use ctxgate_context::{FileId, Scope, Tokens, World, document::Section};
-use ctxgate_policy::Secrets;
+use ctxgate_policy::{Masked, Secrets};
 use serde::Serialize;
 
 use crate::text::clip;
@@ -41,17 +41,16 @@ impl File {
         } else {
             world.is_personal(id).then_some(Withheld::Personal)
         };
-        let mut sections = if withheld.is_some() { Vec::new() } else { document.sections() };
+        let masked = Masked::new(&[], document);
+        let mut sections = if withheld.is_some() { Vec::new() } else { masked.sections() };
         sections.sort_by_key(|section| Reverse(section.tokens));
-        // Masking comes first, since a credential that is cut short is no longer recognised.
-        let shown = |Section { heading, line, tokens }| {
-            (clip(&Secrets::mask(&heading), HEADING_CHARS).into_owned(), line, tokens)
-        };
+        let shown =
+            |Section { heading, line, tokens }| (clip(&heading, HEADING_CHARS).into_owned(), line, tokens);
         Self {
             path,
             scope: world.layout().file(id).scope,
             tokens: document.tokens(),
-            patterns: document.paths().iter().map(|pattern| Secrets::mask(&pattern.written)).collect(),
+            patterns: document.paths().iter().map(|pattern| masked.quotation(&pattern.written)).collect(),
             sections: sections.into_iter().take(SECTIONS).map(shown).collect(),
             withheld,
         }

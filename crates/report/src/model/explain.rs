@@ -6,7 +6,7 @@ use ctxgate_context::{
     AbsPath, Explain, History, Load, Options, Reason, Resolved, Scope, Session, Skip, Step, Tokens, Why,
     World, document::Section,
 };
-use ctxgate_policy::{Limits, Secrets, memory::Inventory};
+use ctxgate_policy::{Limits, Masked, Secrets, memory::Inventory};
 use serde::Serialize;
 
 /// A start of the client and its reads, as paths in the world's view.
@@ -198,7 +198,10 @@ pub(crate) fn reason(world: &World, load: &Load, launch: &AbsPath, read: Option<
                 .iter()
                 .find(|pattern| !pattern.is_negation() && names.iter().any(|names| pattern.takes(names)));
             matching.map_or("a rule whose `paths` match".into(), |pattern| {
-                format!("a rule for `{}`", Secrets::mask(&pattern.written))
+                format!(
+                    "a rule for `{}`",
+                    Masked::new(&[], world.document(load.file)).quotation(&pattern.written)
+                )
             })
         }
         (Why::Rule, _) => "a rule without `paths`".into(),
@@ -212,21 +215,15 @@ pub(crate) fn reason(world: &World, load: &Load, launch: &AbsPath, read: Option<
 
 fn entry(world: &World, request: &Request, step: &Step, load: &Load, read: Option<&AbsPath>) -> Entry {
     let (document, path) = (world.document(load.file), world.show(load.file));
-    let masked = |section: Section| Section { heading: Secrets::mask(&section.heading), ..section };
+    let masked = || Masked::new(&[&load.path, &path], document);
     Entry {
         via: Some(world.view().show(&load.path)).filter(|via| *via != path),
         scope: load.scope,
         reason: reason(world, load, &request.launch, read.map(|file| &**file)),
         imported_by: if let Why::Import(by, _) = load.why { Some(world.show(by)) } else { None },
         tokens: document.tokens(),
-        text: request.text.then(|| Secrets::mask_file(&[&load.path, &path], document.text())),
-        sections: request.sections.then(|| {
-            if Secrets::fill(&path) {
-                Vec::new()
-            } else {
-                document.sections().into_iter().map(masked).collect()
-            }
-        }),
+        text: request.text.then(|| masked().text()),
+        sections: request.sections.then(|| masked().sections()),
         depth: load.chain(step.loads.iter()).len(),
         path,
     }

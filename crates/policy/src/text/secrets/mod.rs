@@ -1,11 +1,13 @@
 //! Finds credentials, and keeps them out of output.
 
-mod judge;
+mod certainty;
+mod masked;
 mod patterns;
 
 use std::ops::Range;
 
-pub(crate) use judge::{Certainty, is_credential_file};
+pub(crate) use certainty::{Certainty, is_credential_file};
+pub use masked::Masked;
 
 const MASK: &str = "********";
 /// So many distinct values are also looked for where they stand again without a name.
@@ -28,13 +30,41 @@ pub struct Secrets(pub(crate) Vec<Secret>);
 
 impl Secrets {
     pub fn find(text: &str) -> Self {
-        let judged = patterns::matches(text).into_iter().filter_map(|(kind, span)| {
-            Some(Secret { kind, certainty: judge::certainty(kind, text, span.clone())?, span })
+        Self::in_file("", text)
+    }
+
+    /// The credentials in the file at `path`, whose name may say that it holds nothing else.
+    pub(crate) fn in_file(path: &str, text: &str) -> Self {
+        if text.contains('\0') {
+            return Self::between_nuls(path, text);
+        }
+        let mut found = Self::by_form(text);
+        if is_credential_file(path) {
+            found.0.extend(private_parts(text).map(Secret::masked_only));
+        }
+        found.merged()
+    }
+
+    /// The client reads every file as UTF-8. In UTF-16 of either byte order, it then sees ASCII with a NUL
+    /// beside each letter, which a person or a model reads with ease.
+    fn between_nuls(path: &str, text: &str) -> Self {
+        let offsets: Vec<usize> = (0..text.len()).filter(|&at| text.as_bytes()[at] != 0).collect();
+        let mut found = Self::in_file(path, &text.replace('\0', ""));
+        for Secret { span, .. } in &mut found.0 {
+            *span = offsets[span.start]..offsets[span.end - 1] + 1;
+        }
+        found
+    }
+
+    /// Values of a known form, random words near them, and every other place where one of these stands.
+    fn by_form(text: &str) -> Self {
+        let rated = patterns::matches(text).into_iter().filter_map(|(kind, span)| {
+            certainty::rate(kind, text, span).map(|(span, certainty)| Secret { kind, span, certainty })
         });
-        let mut found = Self(judged.collect()).merged();
+        let mut found = Self(rated.collect()).merged();
         let nearby = found.random_words(text);
         found.0.extend(nearby.into_iter().map(|span| Secret {
-            certainty: judge::of_bare_value(text, span.clone()),
+            certainty: certainty::of_bare_value(text, span.clone()),
             ..Secret::masked_only(span)
         }));
         let values = found
@@ -42,11 +72,11 @@ impl Secrets {
             .iter()
             .take(MAX_ECHOES)
             .map(|secret| &text[secret.span.clone()])
-            .filter(|value| judge::looks_generated(value, 10));
+            .filter(|value| certainty::looks_generated(value, 10));
         let echoes: Vec<_> =
             values.flat_map(|value| text.match_indices(value).map(|(at, _)| at..at + value.len())).collect();
         found.0.extend(echoes.into_iter().map(Secret::masked_only));
-        found.merged()
+        found
     }
 
     /// Random-looking words that stand near a credential or near a word for one, in whatever form.
@@ -60,7 +90,7 @@ impl Secrets {
             at = span.end + 1;
             if word.len() < 14
                 || !word.iter().any(u8::is_ascii_digit)
-                || !judge::is_bare_value(&text[span.clone()], text[..span.start].ends_with(['=', '-']))
+                || !certainty::is_bare_value(&text[span.clone()], text[..span.start].ends_with(['=', '-']))
             {
                 continue;
             }
@@ -108,36 +138,7 @@ impl Secrets {
         self
     }
 
-    /// In a file that exists to hold credentials, every value but a plain word or number is one.
-    pub(crate) fn in_file(path: &str, text: &str) -> Self {
-        let mut found = Self::find(text);
-        if !is_credential_file(path) {
-            return found;
-        }
-        let mut at = 0;
-        for line in text.split_inclusive('\n') {
-            let end = at + line.trim_end().len();
-            at += line.len();
-            let (name, value) = line
-                .trim_end()
-                .split_once('=')
-                .filter(|(name, value)| name.len() < 60 && value.len() > 1)
-                .unwrap_or(("", line.trim_end()));
-            let is_sensitive = ["KEY", "SECRET", "TOKEN", "PASS", "PWD", "AUTH", "SALT", "PIN"]
-                .iter()
-                .any(|word| name.to_uppercase().contains(word));
-            let is_plain = value.len() < 12
-                && (value.bytes().all(|b| b.is_ascii_lowercase())
-                    || value.bytes().all(|b| b.is_ascii_digit()));
-            let is_comment = name.is_empty() && value.contains(' ') && path.contains(".env");
-            if !value.is_empty() && !is_comment && (is_sensitive || !is_plain) {
-                found.0.push(Secret::masked_only(end - value.len()..end));
-            }
-        }
-        found.merged()
-    }
-
-    /// `text` without the values of credentials.
+    /// `text` without the values of credentials. For a part of a document, use [`Masked`].
     pub fn mask(text: &str) -> String {
         Self::find(text).mask_part(text, 0..text.len())
     }
@@ -145,12 +146,6 @@ impl Secrets {
     /// Whether the file at `path` is nothing but credentials.
     pub fn fill(path: &str) -> bool {
         is_credential_file(path)
-    }
-
-    /// The text of a file that is known by any of `paths`, without the values of credentials.
-    pub fn mask_file(paths: &[&str], text: &str) -> String {
-        let path = paths.iter().find(|path| is_credential_file(path));
-        Self::in_file(path.unwrap_or(&""), text).mask_part(text, 0..text.len())
     }
 
     /// A part of the text that these were found in, with each of their lines masked.
@@ -176,14 +171,49 @@ impl Secrets {
             .take(MAX_ECHOES)
             .filter(|secret| {
                 secret.certainty > Certainty::Possible
-                    || judge::looks_generated(&source[secret.span.clone()], 8)
+                    || certainty::looks_generated(&source[secret.span.clone()], 8)
             })
             .flat_map(|secret| source[secret.span.clone()].lines())
             .filter(|value| value.len() >= 8);
         values.fold(message, |message, value| {
-            let message = message.replace(value, MASK);
-            // Statements are quoted in lower case.
-            message.replace(&value.to_lowercase(), MASK)
+            // A link's target is quoted decoded, and a statement in lower case and split at its hyphens.
+            let decoded = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
+            let lower = value.to_lowercase();
+            let words = lower.replace('-', " ");
+            let pieces = value.split(|c: char| !c.is_ascii_alphanumeric());
+            let pieces = pieces.filter(|piece| certainty::looks_generated(piece, 8));
+            let forms = [value, &decoded, &lower, &words].map(str::to_owned).into_iter();
+            forms
+                .chain(pieces.flat_map(|piece| [piece.to_owned(), piece.to_lowercase()]))
+                .fold(message, |message, form| message.replace(&form, MASK))
         })
     }
+}
+
+/// What is masked in a file that exists to hold credentials: all but the names of its variables, and the
+/// plain words and numbers that harmless ones are set to. A comment often keeps an old value.
+fn private_parts(text: &str) -> impl Iterator<Item = Range<usize>> {
+    const SENSITIVE: [&str; 8] = ["KEY", "SECRET", "TOKEN", "PASS", "PWD", "AUTH", "SALT", "PIN"];
+    let is_name = |name: &str| {
+        let name = name.trim_start_matches(['\u{feff}', ' ']).trim_start_matches("export ").trim();
+        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+            && !certainty::looks_generated(name, 12)
+    };
+    let mut at = 0;
+    text.split_inclusive('\n').filter_map(move |line| {
+        let end = at + line.trim_end().len();
+        at += line.len();
+        let line = line.trim();
+        let value = match line.split_once('=').filter(|(name, value)| is_name(name) && *value != "=") {
+            Some((name, value)) => {
+                let is_plain = value.len() < 12
+                    && (value.bytes().all(|byte| byte.is_ascii_lowercase())
+                        || value.bytes().all(|byte| byte.is_ascii_digit()));
+                let is_sensitive = SENSITIVE.iter().any(|word| name.to_uppercase().contains(word));
+                if is_plain && !is_sensitive { "" } else { value }
+            }
+            None => line.trim_start_matches(['#', ' ']),
+        };
+        (!value.is_empty()).then(|| end - value.len()..end)
+    })
 }

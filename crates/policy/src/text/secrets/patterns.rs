@@ -6,37 +6,56 @@ use regex::bytes::{Regex, RegexBuilder};
 
 pub const WEB_TOKEN: &str = "a web token";
 pub const URL: &str = "a password in a URL";
+pub const URL_USER: &str = "a name in a URL";
 pub const HEADER: &str = "an authorization header";
 pub const ASSIGNED: &str = "a credential";
 
 /// The value is whichever group of a pattern takes part. Markdown may put `\` before an underscore.
-const PATTERNS: [(&str, &str); 21] = [
+const PATTERNS: [(&str, &str); 23] = [
     (
         "a private key",
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*((?:[A-Za-z-]+: .*\s+)*(?:[\s>]*[A-Za-z0-9+/=\\]{4,})+)",
     ),
     ("a private key", r"(AGE-SECRET-KEY-1[A-Z0-9]{50,})"),
     ("an AWS access key", r"(?:\b|_)((?:AKIA|ASIA)[A-Z0-9]{16})(?:\b|_)"),
-    ("a GitHub token", r"(gh[pousr]\\?_[A-Za-z0-9]{30,}|github\\?_pat\\?_[\w\\]{40,})"),
-    ("a GitLab token", r"(glpat-[\w-]{20,})"),
-    ("a Slack token", r"(xox[abeprs]-[0-9]+-[A-Za-z0-9-]{16,}|xapp-[0-9]-[A-Za-z0-9-]{30,})"),
+    (
+        "a GitHub token",
+        r"(ghs\\?_[0-9]+\\?_[\w\\-]{10,}(?:\.[\w\\-]+)*|gh[pousr]\\?_[A-Za-z0-9]{30,}|github\\?_pat\\?_[\w\\]{40,})",
+    ),
+    (
+        "a GitLab token",
+        r"((?:gl(?:pat|rtr?|dt|ptt|oas|cbt|ft|imt|agent|wt|soat|ffct)-|GR1348941)[\w-]{20,}(?:\.[\w-]+)*)",
+    ),
+    ("a Slack token", r"(xox[abceprs]-[0-9]+-[A-Za-z0-9-]{16,}|xapp-[0-9]-[A-Za-z0-9-]{30,})"),
     (
         "a webhook",
         r"hooks\.slack\.com/services/(T[A-Z0-9]+/B[A-Z0-9]+/[A-Za-z0-9]{20,})|/api/webhooks/[0-9]{10,}/([\w-]{40,})",
     ),
-    ("a Stripe key", r"((?:[sr]k\\?_live|sk\\?_test|whsec)\\?_[A-Za-z0-9]{20,})"),
+    ("a Stripe key", r"((?:[sr]k\\?_(?:live|test|prod)|whsec)\\?_[A-Za-z0-9]{20,})"),
     ("an Anthropic key", r"(sk-ant-[\w-]{24,})"),
     ("an OpenAI key", r"(?:\b|_)(sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{32,}|[A-Za-z0-9]{32,}))"),
-    ("a Google API key", r"(?:\b|_)(AIza[\w-]{35}|GOCSPX-[\w-]{24,})"),
+    ("a Google API key", r"(?:\b|_)(AIza[\w-]{35}|(?:GOCSPX-|ya29\.)[\w-]{24,})"),
     ("an npm token", r"\b(npm\\?_[A-Za-z0-9]{36})\b"),
     ("a PyPI token", r"(pypi-AgE[\w-]{40,})"),
     (
         "a service token",
-        r"\b((?:hf_|dop_v1_|shpat_|lin_api_|ntn_|sbp_|gsk_|xai-)[A-Za-z0-9]{32,}|SG\.[\w-]{20,}\.[\w-]{30,}|hvs\.[\w-]{24,})",
+        concat!(
+            r"\b((?:hf_|do[opr]_v1_|shp(?:at|ca|pa|ss)_|lin_api_|ntn_|sbp_|gsk_|xai-|pplx-|r8_|csk-|dapi|pul-|",
+            r"rubygems_|sq[apu]_|nfp_|napi_|phx_|bkua_|vc[aikpr]_|cf[au]t_|dp\.(?:pt|sa|ct)\.|sntryu_)[A-Za-z0-9]{32,})",
+        ),
+    ),
+    (
+        "a service token",
+        concat!(
+            r"\b((?:SG\.[\w-]{20,}\.|hv[bs]\.|sb_secret_|sntrys_|glsa_|glc_|nvapi-|tvly-|pcsk_|lsv2_(?:pt|sk)_|PMAK-|",
+            r"AT[AC]TT3|dckr_[op]at_|sq0(?:atp|csp)-|pscale_(?:tkn|pw|oauth)_|figd_|tskey-[a-z]+-|ops_eyJ|fo1_|fm2_|",
+            r"xkeysib-|NRAK-|HRKU-|CCIPAT_|ABSK|sk-lf-|\w{14}\.atlasv1\.|[\w~.]{3}[78]Q~[\w~.-]{7})[\w+/=-]{22,})",
+        ),
     ),
     ("a bot token", r"([0-9]{8,10}:AA[\w-]{32,})"),
     (WEB_TOKEN, r"\b(eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,})"),
-    (URL, r"://[\w.%+-]*:([^\s/`'\x22]{3,200})@[\w.\[-]|://(\w{20,200})@\w"),
+    (URL, r"://[\w.%+-]*:(?:([^\s/`'\x22]{3,200})|([^\s@`'\x22]{3,200}))@[\w.\[-]"),
+    (URL_USER, r"://(\w{20,200})@\w"),
     (HEADER, r"\b(?:Bearer|Basic) ([\w.+/=~-]{20,})"),
     (ASSIGNED, r"(?:-u|--user) ['\x22]?[\w.@-]+:([^\s`'\x22]{8,})"),
     (ASSIGNED, r"--(?:token|password|api-key|secret)[ =]['\x22]?([^\s`'\x22]{8,})"),

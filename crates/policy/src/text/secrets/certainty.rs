@@ -4,20 +4,22 @@ use std::ops::Range;
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 
-use super::patterns::{ASSIGNED, HEADER, URL, WEB_TOKEN};
+use super::patterns::{ASSIGNED, HEADER, URL, URL_USER, WEB_TOKEN};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Certainty {
     /// Masked to be safe, and not reported.
     Possible,
+    /// A guess from how the value looks and what stands near it. A warning.
     Likely,
+    /// It has a vendor's form, or is random and stands where code passes a credential. An error.
     Certain,
 }
 
 /// Whether a file of this name exists to hold credentials.
 pub(crate) fn is_credential_file(path: &str) -> bool {
-    const NAMES: &str =
-        "id_rsa id_dsa id_ecdsa id_ed25519 .netrc .pgpass .pypirc credentials credentials.json";
+    const NAMES: &str = "id_rsa id_dsa id_ecdsa id_ed25519 .netrc _netrc .pgpass .pypirc .git-credentials \
+        credentials credentials.json";
     let name = ctxgate_context::file_name(path).to_lowercase();
     let is_template =
         "example sample template dist default .pub schema .md".split(' ').any(|word| name.contains(word));
@@ -44,6 +46,17 @@ fn is_placeholder(value: &str) -> bool {
     // A long random value holds a short word by chance.
     let has_word = WORDS.split(' ').any(|word| lower.contains(word) && (value.len() < 200 || word.len() > 6));
     is_variable || has_word || distinct.len() < 5 && value.len() > 8
+}
+
+/// Whether only short words and numbers follow a vendor's prefix: `glrt-runner-authentication-token`.
+fn is_spelled_out(value: &str) -> bool {
+    let is_word = |part: &str| {
+        let all = |test: fn(&u8) -> bool| part.bytes().all(|byte| test(&byte));
+        let letters = part.trim_end_matches(|c: char| c.is_ascii_digit());
+        part.len() <= 15
+            && (all(u8::is_ascii_uppercase) || letters.bytes().all(|byte| byte.is_ascii_lowercase()))
+    };
+    value.split(['-', '_', '.', '/']).all(is_word)
 }
 
 /// Whether this is Base64 for plain words, which no generator makes.
@@ -111,21 +124,61 @@ pub(super) fn of_bare_value(text: &str, span: Range<usize>) -> Certainty {
         .any(|word| before.contains(word));
     let is_opaque = value.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !is_hex(value);
     let is_named = is_opaque && !is_public && NAMES.iter().any(|name| before.contains(name));
-    let is_certain = is_named && certainty(ASSIGNED, text, span) == Some(Certainty::Certain);
-    if is_certain { Certainty::Likely } else { Certainty::Possible }
+    let is_live = is_named && looks_generated(value, 20) && !is_made_up(text, span.clone(), true);
+    if is_live && of_match(ASSIGNED, text, span) >= Some(Certainty::Likely) {
+        Certainty::Likely
+    } else {
+        Certainty::Possible
+    }
 }
 
-/// How sure it is that the value at `span` is a live credential. `None` if it is none at all.
-pub(super) fn certainty(kind: &str, text: &str, span: Range<usize>) -> Option<Certainty> {
+/// Whether the value, or for one of no vendor's form the rest of its line, says that it is an example.
+fn is_made_up(text: &str, span: Range<usize>, is_generic: bool) -> bool {
+    const RUNS: [&str; 7] = ["12345678", "abcdefg", "abc123", "_test", "-test", "test_", "test-"];
+    let value = text[span.clone()].to_lowercase();
+    let remark =
+        text[span.end..].chars().take(60).take_while(|&c| c != '\n').collect::<String>().to_lowercase();
+    let mut words = remark.split(|c: char| !c.is_alphabetic());
+    value.len() < 200
+        && (RUNS.iter().any(|run| value.contains(run))
+            || is_generic && words.any(|word| ["test", "fake", "dummy", "example"].contains(&word)))
+}
+
+/// The part of a match that can be a credential, and how sure that is.
+///
+/// A credential is ASCII. Many scripts put no space between words, so one may run straight into prose.
+pub(super) fn rate(kind: &str, text: &str, span: Range<usize>) -> Option<(Range<usize>, Certainty)> {
+    let value = &text[span.clone()];
+    let Some(ascii) = value.find(|c: char| !c.is_ascii()) else {
+        return Some((span.clone(), of_match(kind, text, span)?));
+    };
+    let runs_into_prose = !value[ascii..].starts_with(|c| ('À'..='ɏ').contains(&c));
+    if kind == ASSIGNED && ascii >= 8 && runs_into_prose && !is_placeholder(value) {
+        let head = span.start..span.start + ascii;
+        return Some((head.clone(), of_match(kind, text, head)?));
+    }
+    // People do choose passwords in their own alphabet, and these are masked.
+    let before = text[text.floor_char_boundary(span.start.saturating_sub(16))..span.start].to_lowercase();
+    let may_be_password = kind != ASSIGNED
+        || value.contains(|c: char| c.is_ascii_digit()) && (before.contains("pass") || !runs_into_prose);
+    (may_be_password && !is_placeholder(value)).then_some((span, Certainty::Possible))
+}
+
+/// How sure it is that the ASCII value at `span` is a live credential. `None` if it is none at all.
+fn of_match(kind: &str, text: &str, span: Range<usize>) -> Option<Certainty> {
     let value = &text[span.clone()];
     let before = text[text.floor_char_boundary(span.start.saturating_sub(30))..span.start].to_lowercase();
     let is_quoted = before.ends_with(['"', '\'', '`']);
-    let is_generic = matches!(kind, ASSIGNED | HEADER | URL);
+    let is_generic = matches!(kind, ASSIGNED | HEADER | URL | URL_USER);
     // After a word such as "token", a sentence or a call follows far more often than a value.
     let is_code = !is_quoted && value.split_once('(').is_some_and(|(name, _)| !looks_generated(name, 4));
     let is_prose = !value.contains(|c: char| c.is_ascii_digit()) && !looks_generated(value, 12)
         || value.matches(' ').count() > 1;
+    // The `8443/users/` of `https://host:8443/users/@me`.
+    let has_port = kind == URL && value.split_once('/').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
     if is_placeholder(value)
+        || !is_generic && is_spelled_out(value)
+        || has_port && !looks_generated(value, 10)
         || matches!(kind, ASSIGNED | HEADER)
             && (is_code || is_prose || encodes_words(value) || is_source(value))
     {
@@ -145,17 +198,24 @@ pub(super) fn certainty(kind: &str, text: &str, span: Range<usize>) -> Option<Ce
         .split(' ')
         .any(|word| before.rsplit(['\n', ' ']).take(3).any(|name| name.contains(word)));
     let is_id = value.len() == 36 && is_hex(&value.replace('-', ""));
+    // "Token: …" in prose or in a table may introduce an id, a format or a sample answer.
+    let name = before.trim_end_matches(['"', '\'', '`', '*', ' ', '\t', '\r', '\n']);
+    let is_login = before.ends_with(':') && before.contains("-u");
+    let is_labelled = (name.ends_with([':', '|']) || name.ends_with(" is")) && !is_login;
     let found = match kind {
-        URL if is_local => Certainty::Possible,
+        // Without a password it is often public, as a Sentry DSN is.
+        URL_USER => Certainty::Possible,
+        URL if is_local || has_port => Certainty::Possible,
         URL if looks_generated(value, 10) => Certainty::Certain,
         URL if value.len() >= 8
             && value.contains(|c: char| c.is_ascii_digit())
+            && !value.contains('/')
             && !value.to_lowercase().contains("pass") =>
         {
             Certainty::Likely
         }
         ASSIGNED if is_handle || value.starts_with("0x") && value.len() == 42 => Certainty::Possible,
-        HEADER | ASSIGNED if looks_generated(value, 20) && !is_id && !value.contains(' ') => {
+        HEADER | ASSIGNED if looks_generated(value, 20) && !is_id && !is_labelled && !value.contains(' ') => {
             Certainty::Certain
         }
         // Tests and seeds have made-up passwords of this length.
@@ -165,18 +225,7 @@ pub(super) fn certainty(kind: &str, text: &str, span: Range<usize>) -> Option<Ce
         _ if is_generic || value.len() < 20 => Certainty::Possible,
         _ => Certainty::Certain,
     };
-    let lower = value.to_lowercase();
-    let is_made_up = ["12345678", "abcdefg", "abc123", "_test", "-test", "test_", "test-"]
-        .iter()
-        .any(|run| lower.contains(run));
-    let remark =
-        text[span.end..].chars().take(60).take_while(|&c| c != '\n').collect::<String>().to_lowercase();
-    let is_made_up = is_made_up
-        || is_generic
-            && remark
-                .split(|c: char| !c.is_alphabetic())
-                .any(|word| ["test", "fake", "dummy", "example"].contains(&word));
-    Some(if is_made_up && value.len() < 200 && found == Certainty::Certain {
+    Some(if found == Certainty::Certain && is_made_up(text, span, is_generic) {
         Certainty::Likely
     } else {
         found
