@@ -117,7 +117,7 @@ pub(crate) enum Narrowing {
     #[default]
     None,
     /// A package or directory, which may be the one that the file is in.
-    Place,
+    Package,
     /// "in tests", "for pages".
     Scope,
     /// "when the schema changes".
@@ -144,9 +144,24 @@ impl Claim {
         Self { span, subject: subject.0, stance: 0, position, terms, name: name.into_boxed_str() }
     }
 
+    /// Whether it says always, never, must, only or do not, with no exception and nothing that may limit it.
+    /// Only two such claims make an absolute [`Clash`](crate::Clash).
+    pub fn is_absolute(&self) -> bool {
+        self.terms.is_absolute()
+    }
+
     /// Sets `stance`, once nothing else will change.
     pub(crate) fn seal(&mut self) {
         self.stance = FxBuildHasher.hash_one((&self.position, &self.terms));
+    }
+}
+
+impl Terms {
+    pub fn is_absolute(&self) -> bool {
+        self.force == Force::Absolute
+            && !self.unsure
+            && self.exception == Exception::None
+            && self.narrowing == Narrowing::None
     }
 }
 

@@ -109,7 +109,9 @@ impl<'a> Choice<'a> {
         // In "spaces, 4 of them" the more exact word is the pick.
         let narrow = |all: u64, next: u64| if all & next == 0 { all | next } else { all & next };
         let members = self.picks().map(|(_, membership)| membership.members).reduce(narrow)?;
-        let stands = if directive.ban { self.bans(sentence) } else { self.chooses(sentence, members) };
+        let named = members;
+        let members = named | self.alternatives(sentence);
+        let stands = if directive.ban { self.bans(sentence) } else { self.chooses(sentence, named) };
         if !stands || directive.sense() == Sense::Omit {
             return None;
         }
@@ -136,6 +138,8 @@ impl<'a> Choice<'a> {
                 Force::Mentioned
             });
         }
+        // "In English or the customer's language" leaves a way out that is no member.
+        terms.unsure |= directive.alternative && !directive.ban && members.count_ones() == 1;
         let position = Position::choice(self.index, members, directive.ban);
         for (_, thing) in &self.things {
             sentence.push_scoped(topic.key + Key::stem(thing), scope, position.clone(), terms, thing);
@@ -144,6 +148,14 @@ impl<'a> Choice<'a> {
             sentence.push_scoped(topic.key, scope, position, terms, "");
         }
         Some(self.picks().any(|(_, membership)| !membership.needs_cue))
+    }
+
+    /// The members that an order offers beside this one: "name things in English or Portuguese".
+    fn alternatives(&self, sentence: &Sentence<'_>) -> u64 {
+        let offers = |directive: &&Directive<'_>| directive.alternative && !directive.ban;
+        let all = sentence.directives.iter().filter(offers).filter(|_| offers(&&self.directive));
+        let members = all.flat_map(Directive::tokens).filter_map(|token| token.membership(self.index));
+        members.filter(|other| other.members.count_ones() == 1).fold(0, |all, other| all | other.members)
     }
 
     /// Whether a directive that is no ban says which member is in use.
@@ -190,7 +202,24 @@ impl<'a> Choice<'a> {
         // "Never use pnpm 8" bans one version.
         let is_version =
             directive.object.windows(2).any(|pair| pair[0].is_term() && pair[1].class == Class::Number);
-        let is_unsure = is_version || (directive.is_outright_ban() && (directive.doubtful || is_local));
+        // "Never upgrade Yarn" bans something that is done to it.
+        let is_acted_on = !matches!(directive.sense(), Sense::Use | Sense::Run | Sense::Make)
+            && !directive.rejected
+            && directive.object.iter().any(|token| token.membership(self.index).is_some());
+        // In "Node, Yarn or compiler versions" the last noun may belong to every item.
+        let is_noun = |token: &Token<'_>| {
+            token.class == Class::Content
+                && token.is_specific()
+                && token.word.memberships.is_empty()
+                && !self.family.topic.about.contains(&token.key)
+        };
+        let last = sentence.directives.iter().rfind(|other| other.ban && other.alternative);
+        let shares_noun = directive.alternative
+            && last.is_some_and(|last| matches!(last.object, [_, .., noun] if is_noun(noun)));
+        let is_unsure = is_version
+            || is_acted_on
+            || shares_noun
+            || (directive.is_outright_ban() && (directive.doubtful || is_local));
         !self.is_tool() || (!is_unsure && (!is_about_running || is_contrasted(sentence, self.index)))
     }
 
@@ -263,7 +292,7 @@ fn modifiers(directive: &Directive<'_>, family: &Family) -> Key {
         .into_iter()
         .flat_map(|phrase| phrase.windows(2));
     let is_passed_over = |token: &Token<'_>| {
-        token.has(Trait::Place)
+        token.has(Trait::Location)
             || (token.has(Trait::Title)
                 && !token.has(Trait::Broad)
                 && !family.topic.about.contains(&token.key)

@@ -41,7 +41,8 @@ pub(super) fn read_spans(sentence: &mut Sentence<'_>, directive: &Directive<'_>)
     if !is_given || !matches!(directive.sense(), Sense::Use | Sense::Run) && directive.ban {
         return;
     }
-    let is_place = |phrase: &&[Token]| phrase.iter().any(|token| token.has(Trait::Place) || token.is_path());
+    let is_place =
+        |phrase: &&[Token]| phrase.iter().any(|token| token.has(Trait::Location) || token.is_path());
     let places =
         directive.adjuncts().filter(|adjunct| adjunct[0].class != Class::To).filter(is_place).flatten();
     let mut directory =

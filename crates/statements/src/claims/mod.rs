@@ -23,7 +23,7 @@ impl Vocabulary {
     /// Every claim that a Markdown text makes, in order.
     pub fn claims(&self, markdown: &str) -> Vec<Claim> {
         let mut document =
-            Document { vocabulary: self, markdown, state: State::default(), claims: Vec::new() };
+            Collector { vocabulary: self, markdown, state: State::default(), claims: Vec::new() };
         let summary = grammar::read(&self.lexicon, markdown, |statement| document.read(statement));
         document.close_block();
         document.close_section();
@@ -39,7 +39,7 @@ impl Vocabulary {
     }
 }
 
-struct Document<'a> {
+struct Collector<'a> {
     vocabulary: &'a Vocabulary,
     markdown: &'a str,
     state: State,
@@ -69,7 +69,7 @@ struct Sentence<'a> {
     claims: &'a mut Vec<Claim>,
 }
 
-impl Document<'_> {
+impl Collector<'_> {
     fn read(&mut self, statement: &Statement<'_>) {
         if statement.block != self.state.block {
             self.close_block();
@@ -187,7 +187,7 @@ impl Sentence<'_> {
                 exception = exception.max(Exception::OnRequest);
             } else {
                 exception = Exception::Stated;
-                gives_leave |= adjunct.iter().any(|token| token.is_path() || token.has(Trait::Place))
+                gives_leave |= adjunct.iter().any(|token| token.is_path() || token.has(Trait::Location))
                     || names_directory(adjunct);
             }
         }

@@ -6,7 +6,7 @@
 
 use super::Sentence;
 use crate::claim::{Narrowing, Position, Terms};
-use crate::grammar::{Directive, Force, Form, Tokens};
+use crate::grammar::{Directive, Force, Form, Phrase};
 use crate::key::{Key, stem};
 use crate::text::Token;
 use crate::vocabulary::{Areas, Class, Sense, Topic, Trait};
@@ -50,7 +50,7 @@ impl Sentence<'_> {
                 && !topic.about.contains(&token.word.key)
                 && !is_value(token)
         };
-        let beside = |tokens: Tokens<'_>| {
+        let beside = |tokens: Phrase<'_>| {
             tokens.iter().filter(is_left).filter(|token| !token.is_term()).map(|token| token.key).sum()
         };
         let frame = self.statement.frame;
@@ -150,7 +150,7 @@ impl Sentence<'_> {
             self.push(
                 situated,
                 position.clone(),
-                Terms { narrowing: Narrowing::Place, ..terms },
+                Terms { narrowing: Narrowing::Package, ..terms },
                 name.to_owned(),
             );
         }
@@ -165,8 +165,8 @@ impl Sentence<'_> {
 }
 
 impl Scope {
-    fn add(&mut self, phrase: Tokens<'_>, words: Key) {
-        if phrase.iter().any(|token| token.has(Trait::Place) || token.is_path()) {
+    fn add(&mut self, phrase: Phrase<'_>, words: Key) {
+        if phrase.iter().any(|token| token.has(Trait::Location) || token.is_path()) {
             self.place += words;
         } else {
             self.situation += words;
@@ -175,7 +175,7 @@ impl Scope {
 }
 
 /// "Before committing" says when to use a tool, and not what it is for.
-fn is_moment(adjunct: Tokens<'_>) -> bool {
+fn is_moment(adjunct: Phrase<'_>) -> bool {
     (adjunct[0].key == stem!("before") || adjunct[0].key == stem!("after"))
         && adjunct.iter().all(|token| token.class != Class::Number)
 }

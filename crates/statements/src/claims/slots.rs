@@ -4,7 +4,7 @@ use super::scope::Scope;
 use super::{Sentence, spell};
 use crate::claim::{Bound, Position, Versions};
 use crate::extensions::SlotValue;
-use crate::grammar::{Directive, Force, Form, Tokens};
+use crate::grammar::{Directive, Force, Form, Phrase};
 use crate::key::{Key, stem};
 use crate::text::{Token, bare_code};
 use crate::vocabulary::{Areas, Class, Sense, Trait};
@@ -107,7 +107,7 @@ fn read_version(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> Optio
     if !directive.object.iter().chain(directive.actor).chain(directive.tail).any(is_own) {
         return None;
     }
-    let is_condition = |adjunct: Tokens<'_>| {
+    let is_condition = |adjunct: Phrase<'_>| {
         adjunct.iter().any(is_own) && (adjunct[0].starts_condition() || adjunct[0].key == stem!("for"))
     };
     if directive.ban || directive.adjuncts().any(is_condition) {
@@ -157,7 +157,7 @@ fn is_support(directive: &Directive<'_>) -> bool {
 }
 
 /// The versions given right after a name, and where the first is: "20+", ">=3.10,<3.15", "18 or 20".
-fn version_after(sentence: Tokens<'_>, thing: &Token<'_>) -> Option<(usize, Versions)> {
+fn version_after(sentence: Phrase<'_>, thing: &Token<'_>) -> Option<(usize, Versions)> {
     let after = sentence.iter().skip_while(|token| token.start <= thing.start);
     let mut found: Option<(usize, Versions)> = None;
     let mut operator = None;

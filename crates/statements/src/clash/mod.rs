@@ -127,13 +127,7 @@ impl Pair<'_> {
         }
         let values = [first, second].map(|side| if side.ban { "do not" } else { "do" }.to_owned());
         let summary = format!("opposite orders on whether to {}", ban.name);
-        let is_certain = !banned.rejected || order.terms.narrowing == Narrowing::None;
-        Some(Clash {
-            subject: ban.name.to_string(),
-            values,
-            summary,
-            absolute: self.is_absolute() && is_certain,
-        })
+        Some(Clash { subject: ban.name.to_string(), values, summary, absolute: self.is_absolute() })
     }
 
     fn choices(&self, family: &Family, chosen: [u64; 2], banned: [u64; 2]) -> Option<[String; 2]> {

@@ -19,7 +19,7 @@ impl Pair<'_> {
 
     /// The nested file speaks of a package, which is presumably its own.
     fn is_inner_place(&self) -> bool {
-        self.relation == Relation::Nested && self.b.narrowing == Narrowing::Place
+        self.relation == Relation::Nested && self.b.narrowing == Narrowing::Package
     }
 
     /// An outer file's own departure, from something further out, gives no leave to the files below it.
@@ -42,13 +42,7 @@ impl Pair<'_> {
                 || self.both(|terms| terms.topical)
                 || !self.both(|terms| !terms.is_case));
         let is_situated = |terms: &Terms| terms.areas.without(Areas::TESTS).without(terms.hint.ecosystems());
-        self.both(|terms| {
-            terms.force == Force::Absolute
-                && !terms.unsure
-                && terms.exception == Exception::None
-                && terms.narrowing != Narrowing::Place
-        }) && is_situated(self.a) == is_situated(self.b)
-            && !may_be_cases
+        self.both(Terms::is_absolute) && is_situated(self.a) == is_situated(self.b) && !may_be_cases
     }
 
     /// They are for different languages, parts or situations, or each for a case of its own.

@@ -1,6 +1,6 @@
 //! Where one clause ends and the next begins.
 
-use super::directive::Tokens;
+use super::directive::Phrase;
 use crate::key::stem;
 use crate::text::Token;
 use crate::vocabulary::{Class, Sense};
@@ -10,7 +10,7 @@ pub(super) fn is_joint(token: &Token<'_>) -> bool {
 }
 
 /// Whether a clause is the "not b" of "a, not b".
-pub(super) fn is_rejection(clause: Tokens<'_>, follows_clause: bool) -> bool {
+pub(super) fn is_rejection(clause: Phrase<'_>, follows_clause: bool) -> bool {
     let names_thing = |next: &Token| next.class != Class::Content || next.is_term() || next.ends_with("s");
     match clause[0].class {
         Class::Contrast => true,
@@ -24,7 +24,7 @@ pub(super) fn is_rejection(clause: Tokens<'_>, follows_clause: bool) -> bool {
 }
 
 /// How many tokens a fronted condition takes, if a clause follows it.
-pub(super) fn lead_length(tokens: Tokens<'_>) -> Option<usize> {
+pub(super) fn lead_length(tokens: Phrase<'_>) -> Option<usize> {
     let is_comma = |&at: &usize| tokens[at].class == Class::Comma;
     let opens = |&at: &usize| {
         let is_use = tokens[at].key == stem!("use") && tokens[at].is_imperative();
@@ -41,7 +41,7 @@ pub(super) fn lead_length(tokens: Tokens<'_>) -> Option<usize> {
 }
 
 /// Whether what follows a comma or conjunction is an order of its own, and not the next item of a list.
-pub(super) fn starts_clause(tokens: Tokens<'_>) -> bool {
+pub(super) fn starts_clause(tokens: Phrase<'_>) -> bool {
     use Class::{Always, Avoid, Do, Ensure, Must, Never, No, Not, Person, Prefer, Should};
     let mut words = tokens
         .iter()
@@ -64,7 +64,7 @@ pub(super) fn starts_clause(tokens: Tokens<'_>) -> bool {
 }
 
 /// How many tokens the first clause takes: at least one.
-pub(super) fn clause_length(tokens: Tokens<'_>) -> usize {
+pub(super) fn clause_length(tokens: Phrase<'_>) -> usize {
     let is_predicate = |token: &Token| {
         matches!(token.class, Class::Be | Class::Must | Class::Should)
             || (token.key == stem!("use") && token.class == Class::Content && !token.is_participle())

@@ -1,6 +1,6 @@
 //! Finds the cases that a sentence is limited to by words outside its own clauses.
 
-use super::directive::Tokens;
+use super::directive::Phrase;
 use crate::key::{Key, stem};
 use crate::text::Token;
 use crate::vocabulary::{Areas, Class, Trait};
@@ -10,7 +10,7 @@ const TEXTS: [Key; 6] =
     [stem!("section"), stem!("rule"), stem!("instruction"), stem!("following"), stem!("file"), stem!("step")];
 
 /// The case of a sentence that points back ("in that case", "otherwise") or speaks of others ("some teams").
-pub(super) fn opening(sentence: Tokens<'_>, follows_question: bool) -> Key {
+pub(super) fn opening(sentence: Phrase<'_>, follows_question: bool) -> Key {
     const OTHERS: [Key; 7] = [
         stem!("some"),
         stem!("many"),
@@ -38,7 +38,7 @@ pub(super) fn opening(sentence: Tokens<'_>, follows_question: bool) -> Key {
 }
 
 /// The case that "This section is for Windows only" gives to what follows.
-pub(super) fn declared(sentence: Tokens<'_>) -> Option<Key> {
+pub(super) fn declared(sentence: Phrase<'_>) -> Option<Key> {
     let [first, second, rest @ ..] = sentence else { return None };
     let is_about_text = (first.class == Class::Pointer || first.is_article())
         && (TEXTS.contains(&second.key) || second.key == stem!("apply"));
@@ -53,7 +53,7 @@ pub(super) fn declared(sentence: Tokens<'_>) -> Option<Key> {
 
 /// Whether a sentence brings up a subject that the orders after it may be meant for: "Makefiles are
 /// picky", "Seeing checksum errors?". One about the project itself does not.
-pub(super) fn sets_scene(sentence: Tokens<'_>) -> bool {
+pub(super) fn sets_scene(sentence: Phrase<'_>) -> bool {
     let Some((last, words)) = sentence.split_last() else { return false };
     let is_predicate = |token: &Token| {
         matches!(token.class, Class::Be | Class::May | Class::Past)
@@ -64,7 +64,7 @@ pub(super) fn sets_scene(sentence: Tokens<'_>) -> bool {
     };
     let (subject, rest) = words.split_at(words.iter().position(is_predicate).unwrap_or(0));
     // "Acme is a billing platform", "the billing service sends invoices".
-    let introduces_project = subject.iter().any(|token| token.has(Trait::Place))
+    let introduces_project = subject.iter().any(|token| token.has(Trait::Location))
         || matches!(rest, [be, next, ..] if be.class == Class::Be && next.class == Class::Filler);
     last.class == Class::Question
         || (subject.iter().any(is_case) && !introduces_project && !words.iter().any(is_order))
@@ -73,7 +73,7 @@ pub(super) fn sets_scene(sentence: Tokens<'_>) -> bool {
 /// The case that a sentence limits the text around it to: "This applies to library code only", "These rules
 /// are for the staging database". It is the empty key where the words may be no limit after all. "This file
 /// is for the billing service" only names its own place, and "This applies to CI too" widens.
-pub(super) fn of_neighbours(sentence: Tokens<'_>) -> Option<Key> {
+pub(super) fn of_neighbours(sentence: Phrase<'_>) -> Option<Key> {
     const VERBS: [Key; 5] =
         [stem!("apply"), stem!("cover"), stem!("concern"), stem!("hold"), stem!("matter")];
     let sentence = &sentence[usize::from(sentence.first().is_some_and(|first| first.class == Class::Open))..];
@@ -89,7 +89,7 @@ pub(super) fn of_neighbours(sentence: Tokens<'_>) -> Option<Key> {
         [verb, ..] => VERBS.contains(&verb.key),
         [] => false,
     };
-    let names_place = |token: &Token| token.has(Trait::Place) || token.word.areas.meets(Areas::PARTS);
+    let names_place = |token: &Token| token.has(Trait::Location) || token.word.areas.meets(Areas::PARTS);
     let is_narrow = |token: &Token| {
         matches!(token.class, Class::Only | Class::If)
             || token.word.areas.meets(Areas::SITUATIONS.without(Areas::TESTS))
@@ -111,7 +111,7 @@ pub(super) fn of_neighbours(sentence: Tokens<'_>) -> Option<Key> {
 }
 
 /// "Maintainers", "the release bot", "for humans": what they must do is no order to the reader.
-pub(crate) fn names_others(words: Tokens<'_>) -> bool {
+pub(crate) fn names_others(words: Phrase<'_>) -> bool {
     let is_reader = |token: &Token| {
         token.class == Class::Person
             || [stem!("agent"), stem!("ai"), stem!("assistant"), stem!("llm")].contains(&token.key)
@@ -121,7 +121,7 @@ pub(crate) fn names_others(words: Tokens<'_>) -> bool {
 }
 
 /// Whether a title names an occasion or one of several variants: "Hotfixes", "Upgrading a dependency", "v2".
-pub(super) fn titles_case(title: Tokens<'_>) -> bool {
+pub(super) fn titles_case(title: Phrase<'_>) -> bool {
     let names_variant = |(at, token): (usize, &Token)| {
         token.has(Trait::Case)
             || (token.class == Class::Number

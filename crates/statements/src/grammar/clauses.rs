@@ -1,7 +1,7 @@
 //! Splits a sentence into clauses, and carries labels, conditions and bans from one to the next.
 
 use super::boundaries::{clause_length, is_joint, is_rejection, lead_length, starts_clause};
-use super::directive::{Directive, Force, Form, Tokens, Verb};
+use super::directive::{Directive, Force, Form, Phrase, Verb};
 use super::frame::{Frame, Tone};
 use super::predicate::{Clause, push_items};
 use crate::key::stem;
@@ -9,7 +9,7 @@ use crate::text::Token;
 use crate::vocabulary::{Class, Sense, Trait};
 
 /// The directives of a sentence whose asides have been moved to its end.
-pub(crate) fn parse<'a>(sentence: Tokens<'a>, frame: &Frame<'a>) -> Vec<Directive<'a>> {
+pub(crate) fn parse<'a>(sentence: Phrase<'a>, frame: &Frame<'a>) -> Vec<Directive<'a>> {
     if sentence.last().is_none_or(|last| last.class == Class::Question) {
         return Vec::new();
     }
@@ -77,8 +77,8 @@ pub(crate) fn parse<'a>(sentence: Tokens<'a>, frame: &Frame<'a>) -> Vec<Directiv
 struct Parser<'a, 'f> {
     frame: &'f Frame<'a>,
     tone: Tone,
-    label: Tokens<'a>,
-    lead: Tokens<'a>,
+    label: Phrase<'a>,
+    lead: Phrase<'a>,
     /// Where the directives of the latest clause start.
     clause: usize,
     out: Vec<Directive<'a>>,
@@ -105,7 +105,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Makes the end of a segment the label of what follows, if it is no order itself.
-    fn take_label(&mut self, first: usize, segment: Tokens<'a>, closer: Option<Class>) -> bool {
+    fn take_label(&mut self, first: usize, segment: Phrase<'a>, closer: Option<Class>) -> bool {
         // "Test runner:" starts with a word that can be a verb.
         let is_noun = |directive: &Directive| {
             let may_be_noun = closer == Some(Class::Colon) && !directive.marked && !directive.ban;
@@ -130,7 +130,7 @@ impl<'a> Parser<'a, '_> {
         false
     }
 
-    fn segment(&mut self, mut rest: Tokens<'a>, closer: Option<Class>) {
+    fn segment(&mut self, mut rest: Phrase<'a>, closer: Option<Class>) {
         let mut is_first = true;
         loop {
             let joints = rest.iter().take_while(|token| is_joint(token)).count();
@@ -162,7 +162,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// A condition before its clause, or one on its own after it: "Never use `x` — except in tests".
-    fn fronted(&mut self, rest: Tokens<'a>, closer: Option<Class>) -> usize {
+    fn fronted(&mut self, rest: Phrase<'a>, closer: Option<Class>) -> usize {
         let length = lead_length(rest);
         if length.is_some() || self.out.is_empty() || closer == Some(Class::Colon) {
             self.lead = &rest[..length.unwrap_or(rest.len())];
@@ -172,7 +172,7 @@ impl<'a> Parser<'a, '_> {
         length.unwrap_or(rest.len())
     }
 
-    fn read_clause(&mut self, tokens: Tokens<'a>, joint: Option<Class>, after: Tokens<'a>) {
+    fn read_clause(&mut self, tokens: Phrase<'a>, joint: Option<Class>, after: Phrase<'a>) {
         let base = Directive { label: self.label, lead: self.lead, ..Directive::default() };
         let previous = self.out.last().copied().filter(|previous| previous.form != Form::Label);
         if is_rejection(tokens, previous.is_some()) {
@@ -241,7 +241,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Whether the directive stands.
-    fn apply_tone(&self, clause: &mut Clause<'a>, tokens: Tokens<'a>) -> bool {
+    fn apply_tone(&self, clause: &mut Clause<'a>, tokens: Phrase<'a>) -> bool {
         let directive = &mut clause.directive;
         let (ban, force) = match self.tone {
             Tone::Plain => return true,
@@ -271,7 +271,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// The second half of "a, not b" and of "a rather than b".
-    fn reject(&mut self, tokens: Tokens<'a>, chosen: Directive<'a>) {
+    fn reject(&mut self, tokens: Phrase<'a>, chosen: Directive<'a>) {
         if chosen.is_outright_ban() || self.tone == Tone::Unsure && !chosen.marked {
             return;
         }

@@ -1,8 +1,8 @@
 //! Recognises a statement that says that it differs from another on purpose.
 
-use super::directive::Tokens;
+use super::directive::Phrase;
 use crate::key::{Key, stem};
-use crate::text::{Census, Token};
+use crate::text::{Token, WordKinds};
 use crate::vocabulary::{Class, Trait};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,23 +16,23 @@ pub(crate) enum Departure {
 }
 
 impl Departure {
-    pub fn of(tokens: Tokens<'_>) -> Self {
-        if !Self::is_possible(Census::of(tokens)) {
+    pub fn of(tokens: Phrase<'_>) -> Self {
+        if !Self::is_possible(WordKinds::of(tokens)) {
             return Self::None;
         }
         tokens.split(|token| token.class == Class::Stop).map(Self::of_sentence).max().unwrap_or_default()
     }
 
     /// A cheap test that most blocks fail.
-    pub(super) fn is_possible(census: Census) -> bool {
-        census.has(Trait::Difference)
-            || census.has(Trait::Departure)
-            || (census.has(Trait::InForce) && census.has_class(Class::Not))
-            || census.has_class(Class::But)
-            || (census.has_class(Class::Contrast) && census.has(Trait::Outer))
+    pub(super) fn is_possible(kinds: WordKinds) -> bool {
+        kinds.has(Trait::Difference)
+            || kinds.has(Trait::Departure)
+            || (kinds.has(Trait::InForce) && kinds.has_class(Class::Not))
+            || kinds.has_class(Class::But)
+            || (kinds.has_class(Class::Contrast) && kinds.has(Trait::Outer))
     }
 
-    fn of_sentence(tokens: Tokens<'_>) -> Self {
+    fn of_sentence(tokens: Phrase<'_>) -> Self {
         let mut departure = Self::None;
         for (at, token) in tokens.iter().enumerate() {
             let (before, after) = (&tokens[..at], &tokens[at + 1..]);
@@ -78,7 +78,7 @@ impl Departure {
 }
 
 /// Whether a sentence departs and names nothing but instructions, so that it is about its neighbours.
-pub(super) fn is_general(sentence: Tokens<'_>) -> bool {
+pub(super) fn is_general(sentence: Phrase<'_>) -> bool {
     const ABOUT_RULES: [Trait; 7] = [
         Trait::Broad,
         Trait::Title,
@@ -112,7 +112,7 @@ pub(super) fn is_general(sentence: Tokens<'_>) -> bool {
 }
 
 /// Whether a sentence lets the instruction files further in win: "the closest CLAUDE.md takes precedence".
-pub(super) fn defers_to_inner(sentence: Tokens<'_>) -> bool {
+pub(super) fn defers_to_inner(sentence: Phrase<'_>) -> bool {
     let decides = |token: &Token| ranks(token) || [stem!("defer"), stem!("otherwise")].contains(&token.key);
     let follows = |token: &Token| token.key == stem!("follow") && sentence.iter().any(disagrees);
     let Some(at) = sentence.iter().position(|token| decides(token) || follows(token)) else { return false };
@@ -151,14 +151,14 @@ pub(super) fn defers_to_inner(sentence: Tokens<'_>) -> bool {
 }
 
 /// "The one exception is `legacy/`", "but not in `legacy/`", "this does not apply to `legacy/`".
-pub(super) fn excepts_path(tokens: Tokens<'_>) -> bool {
+pub(super) fn excepts_path(tokens: Phrase<'_>) -> bool {
     let excepts = |token: &Token| token.key == stem!("exception") || token.key == stem!("exempt");
     let denies = |pair: &[Token]| match pair[0].class {
         Class::But => pair[1].class == Class::Not,
         Class::Not => pair[1].key == stem!("apply"),
         _ => false,
     };
-    let names_directory = |sentence: Tokens<'_>| {
+    let names_directory = |sentence: Phrase<'_>| {
         sentence.iter().any(|token| token.is_path() && !token.ends_with(".md"))
             && (sentence.iter().any(excepts) || sentence.windows(2).any(denies))
     };
@@ -206,7 +206,7 @@ fn ranks(token: &Token<'_>) -> bool {
 
 /// Tells "this overrides" and "an exception to the root's rule" from overridden methods and thrown
 /// exceptions.
-fn differs_on_purpose(before: Tokens<'_>, word: &Token<'_>, after: Tokens<'_>) -> bool {
+fn differs_on_purpose(before: Phrase<'_>, word: &Token<'_>, after: Phrase<'_>) -> bool {
     let near = || before.iter().rev().take(6).chain(after.iter().take(6));
     if near().any(|token| token.word.has(Trait::Outer)) {
         return true;
@@ -231,7 +231,7 @@ fn differs_on_purpose(before: Tokens<'_>, word: &Token<'_>, after: Tokens<'_>) -
     let is_own = before
         .iter()
         .rfind(|token| token.is_content())
-        .is_none_or(|subject| subject.is_term() || subject.has(Trait::Place) || is_guidance(subject));
+        .is_none_or(|subject| subject.is_term() || subject.has(Trait::Location) || is_guidance(subject));
     let names_rule = |token: &Token| {
         [stem!("rule"), stem!("convention")].contains(&token.key) || (is_own && token.key == stem!("default"))
     };

@@ -4,7 +4,7 @@ use crate::key::{Key, stem};
 use crate::text::Token;
 use crate::vocabulary::{Class, Sense};
 
-pub(crate) type Tokens<'a> = &'a [Token<'a>];
+pub(crate) type Phrase<'a> = &'a [Token<'a>];
 
 /// How firmly something is said, weakest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -81,16 +81,16 @@ pub(crate) struct Directive<'a> {
     pub alternative: bool,
     pub verb: Option<Verb<'a>>,
     /// The verb's own token, unless it is inherited from a lead-in or another clause.
-    pub action: Tokens<'a>,
-    pub label: Tokens<'a>,
-    pub lead: Tokens<'a>,
-    pub actor: Tokens<'a>,
-    pub object: Tokens<'a>,
+    pub action: Phrase<'a>,
+    pub label: Phrase<'a>,
+    pub lead: Phrase<'a>,
+    pub actor: Phrase<'a>,
+    pub object: Phrase<'a>,
     /// The verb and the object together, if the verb is a guess.
-    pub phrase: Tokens<'a>,
-    pub tail: Tokens<'a>,
+    pub phrase: Phrase<'a>,
+    pub tail: Phrase<'a>,
     /// A neighbour's tail that holds for this directive too.
-    pub shared: Tokens<'a>,
+    pub shared: Phrase<'a>,
 }
 
 impl<'a> Directive<'a> {
@@ -100,12 +100,12 @@ impl<'a> Directive<'a> {
     }
 
     /// Every phrase that says where, when or how.
-    pub fn adjuncts(&self) -> impl Iterator<Item = Tokens<'a>> + use<'a> {
+    pub fn adjuncts(&self) -> impl Iterator<Item = Phrase<'a>> + use<'a> {
         [self.tail, self.shared, self.lead].into_iter().flat_map(adjuncts)
     }
 
     pub fn has(&self, class: Class) -> bool {
-        let has = |phrase: Tokens<'_>| phrase.iter().any(|token| token.class == class);
+        let has = |phrase: Phrase<'_>| phrase.iter().any(|token| token.class == class);
         has(self.object)
             || has(self.tail)
             || has(self.action)
@@ -146,7 +146,7 @@ impl<'a> Directive<'a> {
 }
 
 /// Splits tokens before each preposition. An exception runs to the end.
-pub(crate) fn adjuncts<'a>(mut tokens: Tokens<'a>) -> impl Iterator<Item = Tokens<'a>> {
+pub(crate) fn adjuncts<'a>(mut tokens: Phrase<'a>) -> impl Iterator<Item = Phrase<'a>> {
     std::iter::from_fn(move || {
         let (first, rest) = tokens.split_first()?;
         let next = rest.iter().position(Token::starts_adjunct).filter(|_| first.class != Class::Except);

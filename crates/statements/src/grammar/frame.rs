@@ -2,10 +2,10 @@
 
 use super::cases;
 use super::departure::Departure;
-use super::directive::{Force, Tokens, Verb, adjuncts};
+use super::directive::{Force, Phrase, Verb, adjuncts};
 use super::lapse;
 use crate::key::{Key, stem};
-use crate::text::{Census, Token, areas_of};
+use crate::text::{Token, WordKinds, areas_of};
 use crate::vocabulary::{Areas, Class, Sense, Trait};
 
 /// How to take a statement that does not itself say whether it is an order or a ban.
@@ -92,12 +92,12 @@ impl<'a> Frame<'a> {
     pub(super) fn under(&self, title: &[Token<'a>]) -> Self {
         let mut frame = *self;
         frame.areas = areas_of(title).within(self.areas);
-        let census = Census::of(title);
-        if Departure::is_possible(census) {
+        let kinds = WordKinds::of(title);
+        if Departure::is_possible(kinds) {
             frame.departure = self.departure.max(Departure::of(title));
         }
         frame.lapsed |=
-            lapse::is_option(title) || (lapse::is_possible(census) && lapse::introduces_lapsed(title));
+            lapse::is_option(title) || (lapse::is_possible(kinds) && lapse::introduces_lapsed(title));
         let topic: Key = title.iter().filter(|token| is_subject(token)).map(|token| token.key).sum();
         if !topic.is_none() {
             frame.topic = topic;
@@ -106,7 +106,7 @@ impl<'a> Frame<'a> {
             frame.is_case = true;
             frame.topic = title.iter().filter(|token| token.is_content()).map(|token| token.key).sum();
         }
-        frame.unsure |= census.has(Trait::Lapsed);
+        frame.unsure |= kinds.has(Trait::Lapsed);
         for token in title.iter().filter(|token| token.is_content()).take(Cues::MOST) {
             frame.cues.push(token.key);
         }
@@ -145,7 +145,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Whether a title does nothing but say how to take what follows, as "Don't" and "Bad" do.
-    pub(super) fn is_only_tone(title: Tokens<'_>) -> bool {
+    pub(super) fn is_only_tone(title: Phrase<'_>) -> bool {
         let is_toned = |token: &Token| !token.is_content() | token.has(Trait::Bad) | token.has(Trait::Good);
         let head = head_length(title);
         title.iter().any(is_toned)
@@ -154,7 +154,7 @@ impl<'a> Frame<'a> {
 }
 
 /// How much of a title comes before its first preposition. That of "what to avoid" does not count.
-fn head_length(title: Tokens<'_>) -> usize {
+fn head_length(title: Phrase<'_>) -> usize {
     title.iter().position(|token| token.starts_adjunct() && token.class != Class::To).unwrap_or(title.len())
 }
 
@@ -166,12 +166,12 @@ fn is_subject(token: &Token<'_>) -> bool {
         && ![Trait::Title, Trait::Bad, Trait::Good].iter().any(|&property| token.word.has(property))
 }
 
-fn place_of(title: Tokens<'_>) -> Option<Key> {
+fn place_of(title: Phrase<'_>) -> Option<Key> {
     if let Some(path) = title.iter().find(|token| token.is_path()) {
         return Some(path.key);
     }
     let names_place =
-        |pair: &&[Token]| pair[1].has(Trait::Place) && pair[0].is_specific() && !pair[0].has(Trait::Title);
+        |pair: &&[Token]| pair[1].has(Trait::Location) && pair[0].is_specific() && !pair[0].has(Trait::Title);
     title
         .windows(2)
         .find(names_place)

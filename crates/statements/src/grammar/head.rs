@@ -1,6 +1,6 @@
 //! The words before a verb, which say whether a clause orders, bans, allows or only describes.
 
-use super::directive::{Force, Tokens};
+use super::directive::{Force, Phrase};
 use crate::key::stem;
 use crate::vocabulary::Class;
 
@@ -29,7 +29,7 @@ pub(super) struct Head {
 }
 
 impl Head {
-    pub fn read(tokens: Tokens<'_>) -> Self {
+    pub fn read(tokens: Phrase<'_>) -> Self {
         let mut head = Self::default();
         let mut ceiling = Force::Absolute;
         let mut previous = Class::Filler;
@@ -94,7 +94,9 @@ impl Head {
                     (head.is_verb, head.expects_verb) = (true, false);
                     head.raise(Force::Advised);
                 }
-                class if is_verdict(class) && (head.has_be || ends_phrase(tokens, at)) => head.judge(class),
+                class if is_verdict(class) && (head.has_be || ends_phrase(tokens, at)) => {
+                    head.take_verdict(class)
+                }
                 _ => break,
             }
             if token.class != Class::Filler {
@@ -116,7 +118,7 @@ impl Head {
         self.raise(force);
     }
 
-    fn judge(&mut self, verdict: Class) {
+    fn take_verdict(&mut self, verdict: Class) {
         self.has_verdict = true;
         self.read_only = verdict == Class::ReadOnly;
         match verdict {
@@ -137,6 +139,6 @@ pub(super) fn is_verdict(class: Class) -> bool {
 }
 
 /// Tells "tabs forbidden" from "forbidden words".
-pub(super) fn ends_phrase(tokens: Tokens<'_>, at: usize) -> bool {
+pub(super) fn ends_phrase(tokens: Phrase<'_>, at: usize) -> bool {
     tokens.get(at + 1).is_none_or(|next| !next.is_content())
 }

@@ -1,24 +1,24 @@
 //! Recognises instructions that are quoted as a thing of the past, and so order nothing.
 
 use super::departure::is_guidance;
-use super::directive::Tokens;
-use super::reader::LONGEST_LABEL;
+use super::directive::Phrase;
+use super::walker::LONGEST_LABEL;
 use crate::key::stem;
-use crate::text::{Census, Token};
+use crate::text::{Token, WordKinds};
 use crate::vocabulary::{Class, Trait};
 
 /// A cheap test that most blocks fail, for every rule here but [`is_option`].
-pub(super) fn is_possible(census: Census) -> bool {
-    census.has(Trait::Lapsed)
-        || census.has(Trait::Guidance)
-        || (census.has(Trait::Doubt) && census.has_class(Class::Open))
-        || census.has_class(Class::Past)
-        || census.has_class(Class::Discouraged)
-        || (census.has(Trait::InForce) && census.has_class(Class::Not))
+pub(super) fn is_possible(kinds: WordKinds) -> bool {
+    kinds.has(Trait::Lapsed)
+        || kinds.has(Trait::Guidance)
+        || (kinds.has(Trait::Doubt) && kinds.has_class(Class::Open))
+        || kinds.has_class(Class::Past)
+        || kinds.has_class(Class::Discouraged)
+        || (kinds.has(Trait::InForce) && kinds.has_class(Class::Not))
 }
 
 /// "Old rules", "History", "We used to say". "Old packages" is a title over live rules.
-pub(super) fn introduces_lapsed(title: Tokens<'_>) -> bool {
+pub(super) fn introduces_lapsed(title: Phrase<'_>) -> bool {
     let is_lapsed = |token: &Token| {
         token.has(Trait::Lapsed) || (token.class == Class::Past && token.key != stem!("would"))
     };
@@ -55,12 +55,12 @@ pub(super) fn introduces_lapsed(title: Tokens<'_>) -> bool {
 }
 
 /// "Option B" is one of several courses that were weighed.
-pub(super) fn is_option(title: Tokens<'_>) -> bool {
+pub(super) fn is_option(title: Phrase<'_>) -> bool {
     matches!(title, [word, name, ..] if word.key == stem!("option") && name.text.len() == 1)
 }
 
 /// "Example of a rule", "Write rules like this".
-fn is_specimen(title: Tokens<'_>) -> bool {
+fn is_specimen(title: Phrase<'_>) -> bool {
     let shows = |token: &Token| {
         token.class == Class::Example || token.key == stem!("example") || token.key == stem!("sample")
     };
@@ -70,7 +70,7 @@ fn is_specimen(title: Tokens<'_>) -> bool {
 }
 
 /// Whether a sentence is marked as out of force, by its label or by its own words.
-pub(super) fn is_lapsed(sentence: Tokens<'_>) -> bool {
+pub(super) fn is_lapsed(sentence: Phrase<'_>) -> bool {
     let ends_label = |token: &Token| matches!(token.class, Class::Colon | Class::Dash);
     let label = sentence.iter().take(LONGEST_LABEL + 1).position(ends_label);
     let supposes = |first: &Token| [stem!("suppose"), stem!("imagine")].contains(&first.key);
@@ -80,13 +80,13 @@ pub(super) fn is_lapsed(sentence: Tokens<'_>) -> bool {
 }
 
 /// Whether a block ends by taking back its orders: "This rule no longer applies."
-pub(super) fn ends_revoked(tokens: Tokens<'_>) -> bool {
+pub(super) fn ends_revoked(tokens: Phrase<'_>) -> bool {
     let last = tokens.rsplit(|token| token.class == Class::Stop).find(|sentence| !sentence.is_empty());
     last.is_some_and(|last| last[0].class == Class::Pointer && last.len() <= 6 && revokes(last))
 }
 
 /// "Everything below is obsolete", "This section no longer applies".
-pub(super) fn revokes_what_follows(sentence: Tokens<'_>) -> bool {
+pub(super) fn revokes_what_follows(sentence: Phrase<'_>) -> bool {
     let names_text =
         |token: &Token| [stem!("below"), stem!("section"), stem!("following")].contains(&token.key);
     let is_lapsed = |pair: &[Token]| {
@@ -99,7 +99,7 @@ pub(super) fn revokes_what_follows(sentence: Tokens<'_>) -> bool {
 }
 
 /// Whether a sentence takes back its own order: "(obsolete)", "this no longer applies".
-fn revokes(tokens: Tokens<'_>) -> bool {
+fn revokes(tokens: Phrase<'_>) -> bool {
     tokens.iter().enumerate().any(|(at, token)| match token.class {
         Class::Not if token.ends_with("longer") => tokens[at + 1..]
             .iter()

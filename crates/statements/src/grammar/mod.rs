@@ -11,13 +11,13 @@ mod frame;
 mod head;
 mod lapse;
 mod predicate;
-mod reader;
+mod walker;
 
 pub(crate) use asides::move_asides;
 pub(crate) use cases::{is_case, names_others};
 pub(crate) use clauses::parse;
 pub(crate) use departure::Departure;
-pub(crate) use directive::{Directive, Force, Form, Tokens, Verb, adjuncts};
+pub(crate) use directive::{Directive, Force, Form, Phrase, Verb, adjuncts};
 pub(crate) use frame::Tone;
 pub(crate) use predicate::LONGEST_GUESS;
-pub(crate) use reader::{LONGEST_SENTENCE, Source, Statement, read};
+pub(crate) use walker::{LONGEST_SENTENCE, Source, Statement, read};

@@ -1,6 +1,6 @@
 //! Finds the verb and the objects of one clause, in whichever order it has them.
 
-use super::directive::{Directive, Force, Form, Tokens, Verb};
+use super::directive::{Directive, Force, Form, Phrase, Verb};
 use super::head::{Head, ends_phrase, is_verdict};
 use crate::key::{Key, stem};
 use crate::text::Token;
@@ -16,13 +16,13 @@ const LONGEST_MOTTO: usize = 5;
 pub(super) struct Clause<'a> {
     pub directive: Directive<'a>,
     /// The objects, if they come before the verb: "Mocks must not be used".
-    pub subject: Tokens<'a>,
+    pub subject: Phrase<'a>,
     /// Everything after the verb.
-    pub body: Tokens<'a>,
+    pub body: Phrase<'a>,
 }
 
 impl<'a> Clause<'a> {
-    pub fn read(tokens: Tokens<'a>, base: Directive<'a>) -> Option<Self> {
+    pub fn read(tokens: Phrase<'a>, base: Directive<'a>) -> Option<Self> {
         let head = Head::read(tokens);
         let mut clause = Self { directive: base, subject: &[], body: &tokens[head.length..] };
         // "Not a service" and "cannot use joins" describe whatever was spoken of.
@@ -41,6 +41,16 @@ impl<'a> Clause<'a> {
             Some(at) => clause.declarative(at, head)?,
             None if clause.body.is_empty() || is_about_label => clause.verdict_on_label(head)?,
             None => clause.imperative(head),
+        }
+        // "Use no mocks" is a ban. With other verbs, as in "need no network", it mostly describes.
+        if let [no, things @ ..] = clause.body
+            && no.class == Class::No
+        {
+            clause
+                .directive
+                .verb
+                .filter(|verb| verb.key == stem!("use") && clause.directive.form == Form::Order)?;
+            (clause.directive.ban, clause.body) = (!clause.directive.ban, things);
         }
         clause.weigh_trailing_words();
         Some(clause)
@@ -204,7 +214,7 @@ impl<'a> Clause<'a> {
 }
 
 /// "Use tabs" is an order whatever follows, and "use of tabs" is not.
-fn starts_with_use(tokens: Tokens<'_>) -> bool {
+fn starts_with_use(tokens: Phrase<'_>) -> bool {
     let [verb, next, ..] = tokens else { return false };
     verb.key == stem!("use") && verb.is_imperative() && next.key != stem!("of")
 }
@@ -214,7 +224,7 @@ fn is_gerund(token: &Token<'_>) -> bool {
 }
 
 /// Where the subject of a sentence such as "Tests must use Vitest" ends.
-fn find_predicate(tokens: Tokens<'_>) -> Option<usize> {
+fn find_predicate(tokens: Phrase<'_>) -> Option<usize> {
     const VERBS: [Key; 5] = [stem!("use"), stem!("run"), stem!("follow"), stem!("require"), stem!("need")];
     for (at, token) in tokens.iter().enumerate().skip(1) {
         let has_next = at + 1 < tokens.len();
@@ -277,7 +287,7 @@ pub(super) fn push_items<'a>(clause: &Clause<'a>, out: &mut Vec<Directive<'a>>) 
     }
     doubt_plain_items(&mut out[first..]);
     // "Edit `a` and `b` by hand": the tail is for both.
-    let mut tail: Tokens<'a> = &[];
+    let mut tail: Phrase<'a> = &[];
     for item in out[first..].iter_mut().rev() {
         item.alternative = alternative;
         if !item.tail.is_empty() {
@@ -306,7 +316,7 @@ fn is_separator(token: &Token<'_>) -> bool {
 }
 
 /// Whether what follows "tabs for Go and" is another object, and not more of "for Go".
-fn starts_item(tokens: Tokens<'_>) -> bool {
+fn starts_item(tokens: Phrase<'_>) -> bool {
     let mut piece = tokens.iter().skip_while(|token| is_separator(token) || token.class == Class::Filler);
     let Some(first) = piece.next() else { return false };
     let is_choice = first.is_term() && !first.word.areas.meets(Areas::LANGUAGES);

@@ -287,7 +287,7 @@ pub(crate) enum Trait {
     /// Only says what sort of thing a code token is: "the `gen/` directory".
     Sort,
     /// A part of a repository.
-    Place,
+    Location,
     /// Titles a section without narrowing it.
     Title,
     /// Titles a section by what it is about, and never by when it holds: "Security", "Imports".
@@ -348,7 +348,10 @@ pub(super) const TRAITS: &[(Trait, &str)] = &[
          hook operator macro annotation script decorator class helper utility api option tag element \
          attribute declaration block crate gem content code component prop target",
     ),
-    (Trait::Place, "package app application service directory module crate workspace site project library"),
+    (
+        Trait::Location,
+        "package app application service directory module crate workspace site project library",
+    ),
     (
         Trait::Title,
         "general guideline guide instruction principle practice best key core common command setup quick \

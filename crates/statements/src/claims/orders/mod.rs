@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::{Sentence, spell};
 use crate::claim::{Narrowing, Order, Position, Terms};
-use crate::grammar::{Directive, Force, Form, Tokens, Verb, adjuncts};
+use crate::grammar::{Directive, Force, Form, Phrase, Verb, adjuncts};
 use crate::key::{Key, stem};
 use crate::text::Token;
 use crate::vocabulary::{Class, Sense, Trait};
@@ -113,7 +113,7 @@ fn claim(
         if let Some(bare) =
             bare.filter(|_| !conditions.all.is_none() && conditions.all == sentence.statement.frame.place)
         {
-            let placed = Terms { narrowing: Narrowing::Place, ..terms };
+            let placed = Terms { narrowing: Narrowing::Package, ..terms };
             sentence.push(bare, position.clone(), placed, name(directive, &thing, verb, referent));
         }
         sentence.push(whole, position, terms, name(directive, &thing, verb, referent));
@@ -181,7 +181,7 @@ fn is_listing(directive: &Directive<'_>) -> bool {
 
 /// "Never use it for these" and "do not commit if:" are about cases that other sentences name.
 fn is_unfinished(directive: &Directive<'_>) -> bool {
-    let dangles = |phrase: Tokens<'_>| {
+    let dangles = |phrase: Phrase<'_>| {
         phrase.last().is_some_and(|last| {
             last.class == Class::Pointer
                 || (last.starts_adjunct() && !matches!(last.class, Class::Manner | Class::ByHand))
@@ -239,7 +239,7 @@ fn name(directive: &Directive<'_>, thing: &Thing, verb: Key, referent: Option<Re
         );
     }
     let adjuncts = directive.adjuncts().skip(usize::from(thing.is_in_tail));
-    let limits = |adjunct: &Tokens| {
+    let limits = |adjunct: &Phrase| {
         adjunct[0].class == Class::Manner
             || (adjunct[0].class != Class::Except && adjunct.iter().any(Token::is_specific))
     };

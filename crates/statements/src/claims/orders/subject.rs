@@ -3,7 +3,7 @@
 use super::Referent;
 use crate::claim::Narrowing;
 use crate::claims::Sentence;
-use crate::grammar::{Directive, Tokens};
+use crate::grammar::{Directive, Phrase};
 use crate::key::{Key, stem};
 use crate::text::{Token, areas_of};
 use crate::vocabulary::{Areas, Class, Sense, Trait};
@@ -108,7 +108,7 @@ impl Thing {
 }
 
 /// Whether a word of a plain object is part of what it names. "Code comments" are comments.
-fn counts(token: &Token<'_>, object: Tokens<'_>) -> bool {
+fn counts(token: &Token<'_>, object: Phrase<'_>) -> bool {
     let is_padding =
         (token.key == stem!("new") || token.key == stem!("code")) && object.iter().any(Token::is_specific);
     (token.is_content() && !is_padding && !token.has(Trait::Quality))

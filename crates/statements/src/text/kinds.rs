@@ -4,12 +4,12 @@ use super::token::Token;
 use crate::vocabulary::{Class, Trait};
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Census {
+pub(crate) struct WordKinds {
     classes: u64,
     traits: u32,
 }
 
-impl Census {
+impl WordKinds {
     pub fn of(tokens: &[Token<'_>]) -> Self {
         tokens.iter().fold(Self::default(), |all, token| Self {
             classes: all.classes | 1 << token.class as u32,

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::cases;
 use super::departure::{self, Departure};
-use super::directive::{Force, Tokens};
+use super::directive::{Force, Phrase};
 use super::frame::{Frame, Tone};
 use super::lapse;
 use crate::key::{Key, stem};
-use crate::text::{Block, BlockKind, Blocks, Census, Token, areas_of, cells, lines, tokenize};
+use crate::text::{Block, BlockKind, Blocks, Token, WordKinds, areas_of, cells, lines, tokenize};
 use crate::vocabulary::{Areas, Class, Lexicon, Trait};
 
 /// A longer sentence is a table of data or a run-on, and is not read. This also bounds the parser's cost.
@@ -23,7 +23,7 @@ pub(crate) struct Statement<'a> {
     pub span: Range<usize>,
     pub source: Source,
     /// Empty for a command.
-    pub tokens: Tokens<'a>,
+    pub tokens: Phrase<'a>,
     pub frame: &'a Frame<'a>,
     /// Counts blocks from the top of the document.
     pub block: usize,
@@ -51,7 +51,7 @@ pub(crate) struct Summary {
 
 /// Visits each statement in order.
 pub(crate) fn read(lexicon: &Lexicon, markdown: &str, visit: impl FnMut(&Statement<'_>)) -> Summary {
-    let mut reader = Reader {
+    let mut reader = BlockWalker {
         lexicon,
         markdown,
         visit,
@@ -72,7 +72,7 @@ pub(crate) fn read(lexicon: &Lexicon, markdown: &str, visit: impl FnMut(&Stateme
     reader.summary
 }
 
-struct Reader<'a, V> {
+struct BlockWalker<'a, V> {
     lexicon: &'a Lexicon,
     markdown: &'a str,
     visit: V,
@@ -91,7 +91,7 @@ struct Reader<'a, V> {
     summary: Summary,
 }
 
-impl<'a, V: FnMut(&Statement<'_>)> Reader<'a, V> {
+impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
     fn read(&mut self, block: Block<'a>, tokens: &mut Vec<Token<'a>>) {
         while self.items.pop_if(|(indent, _)| *indent >= block.indent).is_some() {}
         if block.kind == BlockKind::Paragraph && self.items.is_empty() {
@@ -157,7 +157,7 @@ impl<'a, V: FnMut(&Statement<'_>)> Reader<'a, V> {
 
     /// "The rules below override the root's" holds to the end of its section, and so does a departure
     /// that names no subject. At the top, or as "This file overrides the root", it holds for the whole file.
-    fn widen_departure(&mut self, tokens: Tokens<'_>, departure: Departure) {
+    fn widen_departure(&mut self, tokens: Phrase<'_>, departure: Departure) {
         const WIDE: [Key; 6] = [
             stem!("these"),
             stem!("following"),
@@ -270,25 +270,26 @@ impl<'a, V: FnMut(&Statement<'_>)> Reader<'a, V> {
 
     /// Whether a cell is only "❌" or "deprecated", and so is about the rest of its row.
     fn is_verdict(&self, cell: Range<usize>, tokens: &mut Vec<Token<'a>>) -> bool {
-        let judges =
+        let is_against =
             |token: &Token| token.class == Class::Cross || token.is_negation() || token.has(Trait::Doubt);
         let text = self.markdown[cell.clone()].trim_ascii();
         text.len() < 22 && !text.starts_with('`') && {
             tokenize(self.lexicon, self.markdown, cell, tokens);
-            tokens.iter().any(judges) && tokens.iter().all(|token| !token.is_content() || judges(token))
+            tokens.iter().any(is_against)
+                && tokens.iter().all(|token| !token.is_content() || is_against(token))
         }
     }
 
     /// Each cell is read under its column's header, with the row's first cell as its label.
     fn row(&mut self, row: Range<usize>, outer: Frame<'a>, tokens: &mut Vec<Token<'a>>) {
         let mut label = Vec::new();
-        let is_judged = cells(self.markdown, row.clone()).skip(1).any(|cell| self.is_verdict(cell, tokens));
+        let has_verdict = cells(self.markdown, row.clone()).skip(1).any(|cell| self.is_verdict(cell, tokens));
         for (column, cell) in cells(self.markdown, row).enumerate() {
             tokenize(self.lexicon, self.markdown, cell, tokens);
             let mut frame = self.columns.get(column).copied().unwrap_or(outer);
             // In a table of mistakes, the later columns explain and repair them.
             let is_remark = column > 0 && matches!(outer.tone, Tone::Banned(_));
-            if (is_judged || is_remark) && frame.tone == outer.tone {
+            if (has_verdict || is_remark) && frame.tone == outer.tone {
                 frame.tone = Tone::Unsure;
             }
             if column == 0 && !matches!(frame.tone, Tone::Banned(_) | Tone::Wanted(_)) && is_label(tokens) {
@@ -313,12 +314,12 @@ impl<'a, V: FnMut(&Statement<'_>)> Reader<'a, V> {
     /// Reads the sentences of a block, and returns the frame for the blocks that it introduces.
     fn prose(&mut self, tokens: &[Token<'a>], mut frame: Frame<'a>) -> Frame<'a> {
         let mut rest = tokens;
-        let census = Census::of(tokens);
-        let may_lapse = lapse::is_possible(census);
-        if Departure::is_possible(census) {
+        let kinds = WordKinds::of(tokens);
+        let may_lapse = lapse::is_possible(kinds);
+        if Departure::is_possible(kinds) {
             let departure = Departure::of(tokens);
             frame.departure = frame.departure.max(departure);
-            frame.excepts_path |= census.has_class(Class::Code) && departure::excepts_path(tokens);
+            frame.excepts_path |= kinds.has_class(Class::Code) && departure::excepts_path(tokens);
             self.summary.defers_to_inner |= !frame.lapsed
                 && tokens.split(|token| token.class == Class::Stop).any(departure::defers_to_inner);
         }
@@ -338,7 +339,7 @@ impl<'a, V: FnMut(&Statement<'_>)> Reader<'a, V> {
         let mut follows_question = false;
         let has_ends = [Class::Stop, Class::Question, Class::Cross, Class::Tick]
             .into_iter()
-            .any(|end| census.has_class(end));
+            .any(|end| kinds.has_class(end));
         while !rest.is_empty() {
             let mut sentence;
             (sentence, rest) = rest.split_at(if has_ends { sentence_length(rest) } else { rest.len() });
@@ -366,14 +367,14 @@ impl<'a, V: FnMut(&Statement<'_>)> Reader<'a, V> {
             }
             own.situation += cases::opening(sentence, follows_question);
             follows_question = sentence.last().is_some_and(|last| last.class == Class::Question);
-            if census.has_class(Class::Only)
+            if kinds.has_class(Class::Only)
                 && let Some(case) = cases::declared(sentence)
             {
                 self.narrow_section(&mut frame, |frame| frame.situation += case);
             }
             let introduces = rest.is_empty() && is_lead_in(sentence);
             inner = if introduces { own.under(sentence) } else { own };
-            let reach = if census.has_class(Class::Colon) { LONGEST_LABEL + 1 } else { 0 };
+            let reach = if kinds.has_class(Class::Colon) { LONGEST_LABEL + 1 } else { 0 };
             let colon = sentence.iter().take(reach).position(|token| token.class == Class::Colon);
             if let Some(label) = colon.map(|colon| &sentence[..colon]) {
                 if Frame::is_only_tone(label) {
@@ -419,7 +420,7 @@ impl<'a, V: FnMut(&Statement<'_>)> Reader<'a, V> {
 }
 
 /// A sentence ends after its stop, or before a ❌ or ✅.
-fn sentence_length(tokens: Tokens<'_>) -> usize {
+fn sentence_length(tokens: Phrase<'_>) -> usize {
     let mut depth = 0usize;
     for (at, token) in tokens.iter().enumerate() {
         match token.class {
@@ -433,7 +434,7 @@ fn sentence_length(tokens: Tokens<'_>) -> usize {
     tokens.len()
 }
 
-fn is_label(tokens: Tokens<'_>) -> bool {
+fn is_label(tokens: Phrase<'_>) -> bool {
     let is_order = |token: &Token| {
         token.is_negation()
             || matches!(token.class, Class::Always | Class::Must | Class::Should | Class::Prefer)
@@ -453,12 +454,12 @@ fn is_bold(text: &str) -> bool {
 }
 
 /// A lead-in that gives a case and no order: "On Windows:".
-fn is_caption(tokens: Tokens<'_>) -> bool {
+fn is_caption(tokens: Phrase<'_>) -> bool {
     is_label(tokens) || tokens.first().is_some_and(Token::starts_adjunct)
 }
 
 /// Ends in a colon, or is a few words on their own that serve as a heading.
-fn is_lead_in(tokens: Tokens<'_>) -> bool {
+fn is_lead_in(tokens: Phrase<'_>) -> bool {
     match tokens.last().map(|last| last.class) {
         None | Some(Class::Stop) => false,
         Some(Class::Colon) => true,
