@@ -159,12 +159,13 @@ impl Workspace {
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let person = Person {
             home,
-            env: env.filter(|(name, _)| name.starts_with("CLAUDE_")).collect(),
+            env: env.filter(|(name, _)| Person::is_read(name)).collect(),
             main: self.project.repository().ok().map(|repository| repository.main.clone()),
         };
         Ok(View {
             root: root.clone(),
             agents_mode: AgentsMode::default(),
+            context_window: ctxgate_context::listing::DEFAULT_WINDOW,
             managed: Some(self.managed.clone().unwrap_or_else(|| AbsPath::new(MANAGED_DIR))),
             disk: Some(Arc::new(disk)),
             person: Some(person),

@@ -29,6 +29,8 @@ pub enum Resolved {
 
 pub trait Files: Send + Sync {
     fn resolve(&self, path: &AbsPath) -> Resolved;
+    /// Whether a [`Resolved::BrokenLink`] goes round in a circle, as against dangling.
+    fn loops(&self, link: &AbsPath) -> bool;
     /// The sorted names in a directory that [`Files::resolve`] gave.
     fn names(&self, dir: &AbsPath) -> Vec<String>;
     /// The bytes of a file that [`Files::resolve`] gave.
@@ -63,10 +65,10 @@ impl<'a> Mounted<'a> {
         self.view.disk.as_ref().filter(|_| self.view.managed.as_ref().is_some_and(|dir| dir.contains(path)))
     }
 
-    fn walk(&self, path: &str) -> Resolved {
+    fn walk(&self, path: &str, hops: &mut usize) -> Resolved {
         let mut dirs = vec![self.snapshot.root()];
         let mut rest = std::borrow::Cow::Borrowed(path);
-        let (mut at, mut hops, mut ends_in_link) = (0, 0, false);
+        let (mut at, mut ends_in_link) = (0, false);
         while at < rest.len() {
             let name = rest[at..].split('/').next().unwrap_or_default();
             at += name.len() + 1;
@@ -95,8 +97,8 @@ impl<'a> Mounted<'a> {
                 }
                 Some(Node::Submodule) => return Resolved::Uncounted(Uncounted::Submodule),
                 Some(Node::Link(_)) => {
-                    hops += 1;
-                    let target = self.snapshot.text(&here).filter(|_| hops <= limits::LINK_HOPS);
+                    *hops += 1;
+                    let target = self.snapshot.text(&here).filter(|_| *hops <= limits::LINK_HOPS);
                     let Some(target) = target.filter(|target| !target.is_empty()) else {
                         return Resolved::BrokenLink;
                     };
@@ -120,9 +122,15 @@ impl Files for Mounted<'_> {
     fn resolve(&self, path: &AbsPath) -> Resolved {
         match (self.managed(path), self.view.root.relative(path)) {
             (Some(disk), _) => disk.resolve(path),
-            (None, Some(path)) => self.walk(path),
+            (None, Some(path)) => self.walk(path, &mut 0),
             (None, None) => Resolved::Uncounted(Uncounted::Outside),
         }
+    }
+
+    fn loops(&self, link: &AbsPath) -> bool {
+        let mut hops = 0;
+        self.view.root.relative(link).map(|path| self.walk(path, &mut hops));
+        hops > limits::LINK_HOPS
     }
 
     fn names(&self, dir: &AbsPath) -> Vec<String> {

@@ -5,17 +5,21 @@
 //! together, and carries them from one commit to the next.
 
 mod atlas;
+pub mod codex;
 pub mod document;
 mod files;
 mod layout;
 pub mod limits;
+pub mod listing;
 pub mod memory;
+mod outside_layout;
 mod path;
 pub mod pattern;
 mod reader;
 mod session;
 pub mod settings;
 pub mod snapshot;
+mod task;
 mod tokens;
 mod view;
 mod world;
@@ -28,6 +32,7 @@ pub use path::{AbsPath, ancestors, extension, file_name, join, parent};
 pub use reader::{Reader, Reading};
 pub use session::{Explain, History, Load, Options, Reason, Scope, Session, Skip, Step, Why};
 pub use snapshot::Snapshot;
+pub use task::{Task, TaskCosts, TaskLoads};
 pub use tokens::Tokens;
 pub use view::{AgentsMode, Person, View};
 pub use world::{World, home};

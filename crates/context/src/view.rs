@@ -28,6 +28,8 @@ pub struct View {
     pub root: AbsPath,
     /// The mode that holds unless user or managed settings name one.
     pub agents_mode: AgentsMode,
+    /// Of the team's model, in tokens. It sets the size of the skill listing.
+    pub context_window: u64,
     pub managed: Option<AbsPath>,
     /// The real disk. The team view reads only the managed directory from it.
     pub disk: Option<Arc<dyn Files>>,
@@ -43,16 +45,35 @@ pub struct Person {
     pub main: Option<AbsPath>,
 }
 
+impl Person {
+    /// Whether a variable of this name can change what a client loads.
+    pub fn is_read(variable: &str) -> bool {
+        variable.starts_with("CLAUDE_")
+            || ["ANTHROPIC_MODEL", "SLASH_COMMAND_TOOL_CHAR_BUDGET", "CODEX_HOME"].contains(&variable)
+    }
+}
+
 impl View {
     pub fn team(name: &str, agents_mode: AgentsMode) -> Self {
-        Self { root: AbsPath::new("/").join(name), agents_mode, managed: None, disk: None, person: None }
+        Self {
+            root: AbsPath::new("/").join(name),
+            agents_mode,
+            context_window: crate::listing::DEFAULT_WINDOW,
+            managed: None,
+            disk: None,
+            person: None,
+        }
     }
 
     /// Where a path leads once links are followed: on disk in the personal view, else in the snapshot.
     pub fn resolve(&self, snapshot: &Snapshot, path: &AbsPath) -> Resolved {
+        self.with_files(snapshot, |files| files.resolve(path))
+    }
+
+    pub(crate) fn with_files<T>(&self, snapshot: &Snapshot, ask: impl FnOnce(&dyn Files) -> T) -> T {
         match &self.disk {
-            Some(disk) if self.person.is_some() => disk.resolve(path),
-            _ => Mounted::new(snapshot, self).resolve(path),
+            Some(disk) if self.person.is_some() => ask(&**disk),
+            _ => ask(&Mounted::new(snapshot, self)),
         }
     }
 

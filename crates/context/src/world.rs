@@ -6,7 +6,9 @@ use rayon::prelude::*;
 
 use crate::{
     AbsPath, Area, Atlas, Context, Costs, Document, Explain, FileId, Layout, Library, Options, Resolved,
-    Session, Snapshot, Tokens, View, path,
+    Session, Snapshot, Tokens, View,
+    outside_layout::{OutsideLayout, is_outside_layout},
+    path,
     reader::Contexts,
     snapshot::{Changed, Delta, Kind, is_notable},
 };
@@ -25,6 +27,7 @@ pub struct World {
     library: Arc<Library>,
     shared: Arc<Shared>,
     catalog: Arc<[String]>,
+    pub(crate) outside_layout: OutsideLayout,
     documents: Arc<[Arc<Document>]>,
     atlas: OnceLock<Atlas>,
     costs: OnceLock<Costs>,
@@ -40,8 +43,11 @@ impl World {
 
     /// Also with what launches and reads in `dirs` need, which may lie behind links or outside the snapshot.
     pub fn reaching(snapshot: Snapshot, view: &View, library: Arc<Library>, dirs: &[AbsPath]) -> Self {
-        let catalog = snapshot.catalog();
-        Self::from_catalog(snapshot, view, library, catalog, dirs)
+        let mut catalog = snapshot.catalog();
+        let others = catalog.iter().filter(|path| is_outside_layout(path.as_bytes())).cloned().collect();
+        catalog.retain(|path| is_notable(path.as_bytes()));
+        let outside_layout = OutsideLayout::new(others, dirs);
+        Self { outside_layout, ..Self::from_catalog(snapshot, view, library, catalog, dirs) }
     }
 
     fn from_catalog(
@@ -69,6 +75,7 @@ impl World {
             library,
             shared,
             catalog: catalog.into(),
+            outside_layout: OutsideLayout::default(),
             documents,
             atlas,
             costs,
@@ -85,6 +92,7 @@ impl World {
             library: self.library.clone(),
             shared,
             catalog: self.catalog.clone(),
+            outside_layout: OutsideLayout::default(),
             documents,
             atlas,
             costs,
@@ -96,6 +104,11 @@ impl World {
     /// The team view of a snapshot that differs from this one by `delta`, in either direction. Unless the
     /// graph of instruction files changes, the two share their layout and every context.
     pub fn across(&self, snapshot: Snapshot, delta: &Delta) -> Self {
+        let world = self.instructions_across(snapshot, delta);
+        Self { outside_layout: OutsideLayout::across(self, &world, delta), ..world }
+    }
+
+    fn instructions_across(&self, snapshot: Snapshot, delta: &Delta) -> Self {
         if let Some(documents) = self.documents_across(&snapshot, delta) {
             let world = self.with(snapshot, self.shared.clone(), documents);
             let moves_a_launch = |changed: &Changed| {

@@ -59,6 +59,13 @@ impl Files for Disk {
         }
     }
 
+    fn loops(&self, link: &AbsPath) -> bool {
+        let dangles = |error: &io::Error| {
+            matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+        };
+        fs::metadata(os_path(link)).is_err_and(|error| !dangles(&error))
+    }
+
     fn names(&self, dir: &AbsPath) -> Vec<String> {
         let listed =
             fs::read_dir(os_path(dir)).map_err(|error| self.0.note(format!("cannot list {dir}: {error}")));

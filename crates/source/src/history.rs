@@ -26,7 +26,11 @@ fn parse(line: &str) -> Option<Commit> {
 }
 
 impl Repository {
-    fn rev_list(&self, options: &[&str], revisions: &[&str]) -> std::result::Result<Vec<Commit>, String> {
+    pub(crate) fn rev_list(
+        &self,
+        options: &[&str],
+        revisions: &[&str],
+    ) -> std::result::Result<Vec<Commit>, String> {
         let format = ["rev-list", "--encoding=UTF-8", "--format=%H%x00%T%x00%P%x00%ct%x00%s"];
         let args = [&format, options, &["--end-of-options"], revisions, &["--"]].concat();
         Ok(git::run(&self.git_dir, &args, "")?.split('\n').filter_map(parse).collect())

@@ -4,7 +4,7 @@ use std::{ops::Range, path::Path, sync::Arc};
 
 use ctxgate_context::{
     document::lossy,
-    snapshot::{Content, Entries, Node, ObjectId, Source, is_notable},
+    snapshot::{Content, Entries, Node, ObjectId, Source, is_catalogued},
 };
 use gix::index::{
     Entry,
@@ -150,7 +150,7 @@ impl Source for IndexDir {
 
     fn notable_paths(&self) -> Option<Vec<String>> {
         let file = &self.index.file;
-        let is_wanted = |entry: &&Entry| entry.mode == Mode::DIR || is_notable(entry.path(file));
+        let is_wanted = |entry: &&Entry| entry.mode == Mode::DIR || is_catalogued(entry.path(file));
         let found: Vec<&Entry> = self.entries().par_iter().with_min_len(4096).filter(is_wanted).collect();
         let files = found.iter().filter(|entry| is_staged(entry) && entry.mode != Mode::COMMIT);
         let mut paths: Vec<String> =

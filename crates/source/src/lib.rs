@@ -12,6 +12,7 @@ mod history;
 mod index;
 mod objects;
 mod project;
+mod tasks;
 mod worktrees;
 
 pub use disk::{Disk, StoredFile, absolute, os_path, stored_files, write_inside};

@@ -27,6 +27,7 @@ pub enum Yaml {
     List(Vec<Yaml>),
     Map(Vec<(String, Yaml)>),
     Bool(bool),
+    Number(f64),
     Other,
 }
 
@@ -138,16 +139,16 @@ impl<'de> Visitor<'de> for AnyValue {
         Ok(Yaml::Bool(value))
     }
 
-    fn visit_i64<E: de::Error>(self, _: i64) -> Result<Yaml, E> {
-        Ok(Yaml::Other)
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Yaml, E> {
+        Ok(Yaml::Number(value as f64))
     }
 
-    fn visit_u64<E: de::Error>(self, _: u64) -> Result<Yaml, E> {
-        Ok(Yaml::Other)
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Yaml, E> {
+        Ok(Yaml::Number(value as f64))
     }
 
-    fn visit_f64<E: de::Error>(self, _: f64) -> Result<Yaml, E> {
-        Ok(Yaml::Other)
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Yaml, E> {
+        Ok(Yaml::Number(value))
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<Yaml, E> {

@@ -99,8 +99,12 @@ impl Place {
         self.claude.iter().chain(rules).chain(&self.local).chain(&self.agents)
     }
 
+    pub fn has_settings(&self) -> bool {
+        self.settings.is_some() || self.local_settings.is_some()
+    }
+
     fn is_empty(&self) -> bool {
-        self.references().next().is_none() && self.settings.is_none() && self.local_settings.is_none()
+        self.references().next().is_none() && !self.has_settings()
     }
 }
 

@@ -16,6 +16,8 @@ pub(crate) struct Account {
     /// Whether `CLAUDE_CONFIG_DIR` chose the directory.
     pub is_moved: bool,
     pub remote_memory: Option<AbsPath>,
+    /// The folder under `projects` that `CLAUDE_CODE_PROJECT_DIR_NAME` names in place of the usual one.
+    project_name: Option<String>,
     pub settings: Option<Arc<SettingsFile>>,
     /// The `projects` of `.claude.json`.
     projects: Arc<Value>,
@@ -37,7 +39,15 @@ impl Account {
         let state = finder.files.read_state(&start.as_ref().unwrap_or(&person.home).join(".claude.json"));
         let state =
             state.and_then(|bytes| serde_json::from_str::<Value>(&crate::document::decode(&bytes)).ok());
+        let is_name = |name: &&String| {
+            (1..=64).contains(&name.len())
+                && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b))
+        };
+        // It counts only beside `CLAUDE_CONFIG_DIR`, and neither may come from a settings file.
+        let project_name =
+            person.env.get("CLAUDE_CODE_PROJECT_DIR_NAME").filter(|_| start.is_some()).filter(is_name);
         Self {
+            project_name: project_name.cloned(),
             is_moved: moved.is_some(),
             dir: moved.unwrap_or(usual),
             remote_memory: dir_in(settings.as_deref(), "CLAUDE_CODE_REMOTE_MEMORY_DIR"),
@@ -57,9 +67,7 @@ impl Account {
     }
 
     pub fn default_memory_dir(&self, main: &AbsPath) -> AbsPath {
-        self.remote_memory
-            .as_ref()
-            .unwrap_or(&self.dir)
-            .join(&format!("projects/{}/memory", memory::slug(main)))
+        let name = self.project_name.clone().unwrap_or_else(|| memory::slug(main));
+        self.remote_memory.as_ref().unwrap_or(&self.dir).join(&format!("projects/{name}/memory"))
     }
 }

@@ -56,14 +56,7 @@ impl<'a> Session<'a> {
     /// Starts the client in `launch`, whose links are resolved.
     pub fn start(layout: &'a Layout, launch: AbsPath, options: &Options) -> Self {
         let main = layout.view.main(&launch);
-        let here = layout.place(&launch);
-        let project = here.and_then(|place| place.settings.as_ref());
-        let local = here
-            .filter(|_| *main != launch || layout.main_settings.is_none())
-            .and_then(|place| place.local_settings.as_ref());
-        let local = local.into_iter().chain(&layout.main_settings);
-        let layers = layout.user.settings.iter().chain(project).chain(local).chain(&layout.managed_settings);
-        let settings = Settings::new(&layout.view, layers);
+        let settings = Settings::at(layout, &launch);
         let approved = layout.account.as_ref().is_none_or(|account| account.has_approved_imports(main));
         let chain = launch.lineage().filter_map(|dir| layout.places.get_key_value(dir));
         let attachments = "CLAUDE_CODE_DISABLE_ATTACHMENTS";

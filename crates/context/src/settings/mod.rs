@@ -1,15 +1,17 @@
 //! Settings files, and what their layers add up to for one launch.
 
 mod file;
+mod listing;
 mod schema;
 
 use std::sync::Arc;
 
 pub use file::{DenyRule, Problem, SettingsFile};
+pub(crate) use listing::Visibility;
 use serde_json::Value;
 
 use crate::{
-    AbsPath, AgentsMode, View,
+    AbsPath, AgentsMode, Layout, View,
     pattern::{Exclude, Meter, deciding_match},
 };
 
@@ -28,11 +30,33 @@ const AGENTS_PLUGINS: [&str; 2] = ["agents-md@builtin", "cc-plugin-agents-md@bui
 pub(crate) struct Settings<'a> {
     view: &'a View,
     layers: Vec<&'a Arc<SettingsFile>>,
+    has_managed_rules_only: bool,
 }
 
 impl<'a> Settings<'a> {
-    pub fn new(view: &'a View, files: impl Iterator<Item = &'a Arc<SettingsFile>>) -> Self {
-        Self { view, layers: files.filter(|file| !file.is_dropped()).collect() }
+    /// The user's, the launch directory's own, the main worktree's local ones, and the managed ones.
+    pub fn at(layout: &'a Layout, launch: &AbsPath) -> Self {
+        let here = layout.place(launch);
+        let project = here.and_then(|place| place.settings.as_ref());
+        let local = here
+            .filter(|_| layout.view.main(launch) != launch || layout.main_settings.is_none())
+            .and_then(|place| place.local_settings.as_ref());
+        let local = local.into_iter().chain(&layout.main_settings);
+        let layers = layout.user.settings.iter().chain(project).chain(local).chain(&layout.managed_settings);
+        let mut settings = Self { view: &layout.view, layers: Vec::new(), has_managed_rules_only: false };
+        settings.layers.extend(layers.filter(|file| !file.is_dropped()));
+        let managed_only = settings.last(&["allowManagedPermissionRulesOnly"]);
+        settings.has_managed_rules_only =
+            managed_only.is_some_and(|(file, on)| file.layer == Layer::Managed && *on == true);
+        settings
+    }
+
+    /// The files whose `permissions.deny` counts.
+    fn permission_layers(&self) -> impl Iterator<Item = &'a Arc<SettingsFile>> + Clone {
+        self.layers
+            .iter()
+            .copied()
+            .filter(|file| !self.has_managed_rules_only || file.layer == Layer::Managed)
     }
 
     fn last(&self, keys: &[&str]) -> Option<(&'a Arc<SettingsFile>, &'a Value)> {
@@ -104,7 +128,7 @@ impl<'a> Settings<'a> {
     }
 
     pub fn has_denials(&self) -> bool {
-        self.layers.iter().any(|file| !file.denies.is_empty())
+        self.permission_layers().any(|file| !file.denies.is_empty())
     }
 
     /// The `Read` rule that denies `path`. Rules with one base are the lines of one `.gitignore`.
@@ -114,11 +138,12 @@ impl<'a> Settings<'a> {
         launch: &AbsPath,
         meter: &Meter,
     ) -> Option<(&'a Arc<SettingsFile>, &'a DenyRule)> {
-        let count: usize = self.layers.iter().map(|file| file.denies.len()).sum();
+        let count: usize = self.permission_layers().map(|file| file.denies.len()).sum();
         if count == 0 || !meter.allows(count / 2) {
             return None;
         }
-        let rules = self.layers.iter().flat_map(|file| file.denies.iter().map(move |rule| (*file, rule)));
+        let rules =
+            self.permission_layers().flat_map(|file| file.denies.iter().map(move |rule| (file, rule)));
         let mut bases: Vec<&Option<AbsPath>> = Vec::new();
         for (_, rule) in rules.clone() {
             if !bases.contains(&&rule.base) {

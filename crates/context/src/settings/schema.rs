@@ -13,7 +13,7 @@ const OBJECT: Type = ("an object", Value::is_object);
 const LIST: Type = ("a list", Value::is_array);
 const TEXTS: Type =
     ("a list of strings", |value| value.as_array().is_some_and(|all| all.iter().all(Value::is_string)));
-const DAYS: Type =
+const COUNT: Type =
     ("a whole number above 0", |value| value.as_f64().is_some_and(|n| n >= 1.0 && n.fract() == 0.0));
 const PLUGINS: Type = ("an object whose values are true or false", |value| {
     value
@@ -28,7 +28,15 @@ const MODE: Type = ("default, manual, acceptEdits, plan, auto, dontAsk or bypass
     modes.iter().any(|mode| value == mode)
 });
 
-const KEYS: [(&[&str], Type); 26] = [
+const FRACTION: Type =
+    ("a number above 0 and up to 1", |value| value.as_f64().is_some_and(|n| n > 0.0 && n <= 1.0));
+const OVERRIDES: Type = ("an object whose values are on, name-only, user-invocable-only or off", |value| {
+    let is_level =
+        |value: &Value| ["on", "name-only", "user-invocable-only", "off"].iter().any(|level| value == level);
+    value.as_object().is_some_and(|all| all.values().all(is_level))
+});
+
+const KEYS: [(&[&str], Type); 29] = [
     (&["$schema"], TEXT),
     (&["alwaysThinkingEnabled"], SWITCH),
     (&["apiKeyHelper"], TEXT),
@@ -36,7 +44,7 @@ const KEYS: [(&[&str], Type); 26] = [
     (&["autoMemoryEnabled"], SWITCH),
     (&["claudeMd"], TEXT),
     (&["claudeMdExcludes"], TEXTS),
-    (&["cleanupPeriodDays"], DAYS),
+    (&["cleanupPeriodDays"], COUNT),
     (&["disableAllHooks"], SWITCH),
     (&["enableAllProjectMcpServers"], SWITCH),
     (&["enabledPlugins"], PLUGINS),
@@ -54,6 +62,9 @@ const KEYS: [(&[&str], Type); 26] = [
     (&["pluginConfigs"], OBJECT),
     (&["respectGitignore"], SWITCH),
     (&["sandbox"], OBJECT),
+    (&["skillListingBudgetFraction"], FRACTION),
+    (&["skillListingMaxDescChars"], COUNT),
+    (&["skillOverrides"], OVERRIDES),
     (&["statusLine"], STATUS_LINE),
 ];
 

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::{Node, Snapshot};
+use crate::{codex, outside_layout::is_outside_layout};
 
 /// Whether a name is, but for its case and small slips, one that the client looks for.
 pub fn is_notable_name(name: &[u8]) -> bool {
@@ -33,6 +34,11 @@ pub fn is_notable(path: &[u8]) -> bool {
     is_notable_name(name) || is_client_file(path)
 }
 
+/// Whether a snapshot's one pass over its paths picks out this one.
+pub fn is_catalogued(path: &[u8]) -> bool {
+    is_notable(path) || is_outside_layout(path)
+}
+
 /// Directly in a `.claude` directory, or anywhere in its rules. Skills and the like are not.
 fn is_client_file(path: &[u8]) -> bool {
     static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(".claude/"));
@@ -46,19 +52,19 @@ fn is_client_file(path: &[u8]) -> bool {
 }
 
 impl Snapshot {
-    /// The sorted paths of all files and links that are [`is_notable`].
+    /// The sorted paths of all files and links that are [`is_catalogued`].
     pub fn catalog(&self) -> Vec<String> {
         let mut paths = self.root.source.notable_paths().unwrap_or_else(|| {
             self.collect(&self.root, &|dir, listing| {
-                let inside = dir.path.contains(".claude");
+                let inside = dir.path.contains(".claude") || dir.path.ends_with(".codex");
                 listing
                     .iter()
                     .filter(|(name, node)| {
-                        (inside || is_notable_name(name.as_bytes()))
+                        (inside || is_notable_name(name.as_bytes()) || *name == codex::OVERRIDE)
                             && matches!(node, Node::File(_) | Node::Link(_))
                     })
                     .map(|(name, _)| dir.path_of(name))
-                    .filter(|path| is_notable(path.as_bytes()))
+                    .filter(|path| is_catalogued(path.as_bytes()))
                     .collect()
             })
         });

@@ -13,7 +13,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-pub use catalog::{is_notable, is_notable_name};
+pub use catalog::{is_catalogued, is_notable, is_notable_name};
 pub use delta::{Changed, Delta};
 pub use ignored::Ignored;
 use rayon::prelude::*;
@@ -41,7 +41,7 @@ pub trait Source: Send + Sync {
         true
     }
 
-    /// Every path below that [`is_notable`], from a source that can tell without listing each directory.
+    /// Every path below that [`is_catalogued`], from a source that can tell without listing each directory.
     fn notable_paths(&self) -> Option<Vec<String>> {
         None
     }

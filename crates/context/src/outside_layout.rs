@@ -1,0 +1,110 @@
+//! The files of a world that its [`crate::Layout`] does not hold: skills, commands, subagents, and Codex's own.
+//!
+//! Their paths come from the same pass as the catalog. Nothing more is done for them until it is asked for.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::{
+    AbsPath, World, codex,
+    listing::{Folders, Kind, ListingCosts, is_listing_path},
+    path,
+    snapshot::{self, Delta, Snapshot},
+};
+
+#[derive(Clone, Default)]
+pub(crate) struct OutsideLayout {
+    /// Sorted.
+    paths: Arc<[String]>,
+    /// Directories that launches reach though no path in the snapshot leads to them.
+    reached: Arc<[AbsPath]>,
+    /// These two are shared with the worlds across changes that cannot move them.
+    folders: Arc<OnceLock<Folders>>,
+    costs: Arc<OnceLock<ListingCosts>>,
+}
+
+pub(crate) fn is_outside_layout(path: &[u8]) -> bool {
+    is_listing_path(path) || codex::is_own_path(path)
+}
+
+impl OutsideLayout {
+    pub fn new(paths: Vec<String>, reached: &[AbsPath]) -> Self {
+        Self { paths: paths.into(), reached: reached.into(), ..Self::default() }
+    }
+
+    /// That of `world`, carried over `delta` to the world `other`.
+    pub fn across(world: &World, other: &World, delta: &Delta) -> Self {
+        let own = &world.outside_layout;
+        let paths = own.paths_across(other.snapshot(), delta);
+        if world.listed_files_differ(delta) {
+            return Self { paths, ..Self::default() };
+        }
+        let costs = if world.shares_layout_with(other) { own.costs.clone() } else { Arc::default() };
+        Self { paths, costs, ..own.clone() }
+    }
+
+    fn paths_across(&self, snapshot: &Snapshot, delta: &Delta) -> Arc<[String]> {
+        let changed = delta.comings_and_goings().map(|changed| &changed.path);
+        let changed: Vec<&String> = changed.filter(|path| is_outside_layout(path.as_bytes())).collect();
+        if changed.is_empty() {
+            return self.paths.clone();
+        }
+        let mut paths: std::collections::BTreeSet<&String> = self.paths.iter().collect();
+        for path in changed {
+            match snapshot.node(path).map(snapshot::Node::kind) {
+                Some(snapshot::Kind::File | snapshot::Kind::Link) => paths.insert(path),
+                _ => paths.remove(path),
+            };
+        }
+        paths.into_iter().cloned().collect()
+    }
+}
+
+impl World {
+    /// The sorted paths in `.claude` folders of skills, commands and subagents, and those that only Codex reads.
+    pub fn paths_outside_layout(&self) -> &[String] {
+        &self.outside_layout.paths
+    }
+
+    /// The skills, commands and subagents.
+    pub fn folders(&self) -> &Folders {
+        self.outside_layout.folders.get_or_init(|| Folders::find(self, &self.holders()))
+    }
+
+    /// Whether `delta`, in either direction, adds, removes or edits a skill, a command or a subagent.
+    pub fn listed_files_differ(&self, delta: &Delta) -> bool {
+        delta.iter().any(|changed| self.folders().depends_on(changed))
+    }
+
+    pub fn listing_costs(&self) -> &ListingCosts {
+        if self.outside_layout.costs.get().is_none() {
+            self.folders().read_all();
+        }
+        self.outside_layout.costs.get_or_init(|| ListingCosts::new(self))
+    }
+
+    /// The directories whose `.claude` may have a folder of some [`Kind`].
+    fn holders(&self) -> Vec<AbsPath> {
+        let view = self.view();
+        // In the catalog, `.claude` itself is a link.
+        let links = self.catalog().iter().filter(|path| path::file_name(path) == ".claude");
+        let mut inside: Vec<&str> = links.map(|link| path::parent(link)).collect();
+        for path in self.paths_outside_layout() {
+            let is_folder = |dir: &&str| {
+                path::file_name(path::parent(dir)) == ".claude"
+                    && Kind::meant_by(path::file_name(dir).as_bytes()).is_some()
+            };
+            let folders = std::iter::once(path.as_str()).chain(path::ancestors(path)).filter(is_folder);
+            inside.extend(folders.map(|folder| path::parent(path::parent(folder))));
+        }
+        inside.dedup();
+        let mut dirs: Vec<AbsPath> = inside.into_iter().map(|dir| view.root.join(dir)).collect();
+        if let Some(person) = &view.person {
+            let reached = self.outside_layout.reached.iter().chain([&view.root]).flat_map(AbsPath::lineage);
+            dirs.extend(reached.map(|dir| AbsPath::new(&format!("{dir}/"))));
+            dirs.extend(self.layout().places.keys().chain(&person.main).cloned());
+        }
+        dirs.sort();
+        dirs.dedup();
+        dirs
+    }
+}

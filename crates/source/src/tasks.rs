@@ -1,0 +1,57 @@
+//! The files that recent commits touched, as a sample of the work that is done in a repository.
+
+use ctxgate_context::{Snapshot, Task, snapshot::Kind};
+
+use crate::{Commit, Error, Repository, Result, git};
+
+const TASKS: usize = 100;
+/// A larger commit is a sweep or an import, and no one task.
+const MAX_FILES: usize = 30;
+/// Commits are asked for in batches of this size, and in no more batches than this.
+const BATCH: usize = 150;
+const BATCHES: usize = 20;
+
+impl Repository {
+    /// The last 100 commits up to `head` that are no merges and touch 1 to 30 files that `snapshot` has,
+    /// newest first. Each task holds only those files.
+    pub fn recent_tasks(&self, head: &Commit, snapshot: &Snapshot) -> Result<Vec<Task>> {
+        let exists = |path: &str| {
+            snapshot.node(path).is_some_and(|node| matches!(node.kind(), Kind::File | Kind::Link))
+        };
+        let mut tasks = Vec::new();
+        for batch in 0..BATCHES {
+            let window = [format!("--skip={}", batch * BATCH), format!("--max-count={BATCH}")];
+            let mut commits =
+                self.rev_list(&["--no-merges", &window[0], &window[1]], &[&head.id]).map_err(Error)?;
+            let is_last = commits.len() < BATCH;
+            // Where a shallow clone ends, a commit seems to add every file.
+            commits.retain(|commit| !self.is_cut_off_at(commit));
+            for mut files in self.touched(&commits)? {
+                files.retain(|path| exists(path));
+                tasks.extend((1..=MAX_FILES).contains(&files.len()).then_some(Task { files }));
+            }
+            if is_last || tasks.len() >= TASKS {
+                break;
+            }
+        }
+        tasks.truncate(TASKS);
+        Ok(tasks)
+    }
+
+    /// The paths that each commit adds, changes or deletes.
+    fn touched(&self, commits: &[Commit]) -> Result<Vec<Vec<String>>> {
+        let input: String = commits.iter().map(|commit| format!("{}\n", commit.id)).collect();
+        let args = ["diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--no-renames", "--name-only"];
+        let output = git::run(&self.git_dir, &args, &input).map_err(Error)?;
+        let (mut touched, mut ids) =
+            (Vec::<Vec<String>>::new(), commits.iter().map(|commit| &commit.id).peekable());
+        for field in output.split_terminator('\0') {
+            if ids.next_if(|id| *id == field).is_some() {
+                touched.push(Vec::new());
+            } else if let Some(paths) = touched.last_mut() {
+                paths.push(field.into());
+            }
+        }
+        Ok(touched)
+    }
+}
