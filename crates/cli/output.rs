@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result, bail};
 use ctxgate_report::{Format, Report};
+use ctxgate_source::write;
 
 use crate::args::Global;
 
@@ -34,7 +35,8 @@ impl Global {
             let text = render(*format);
             let text =
                 if *format == Format::Human { anstream::adapter::strip_str(&text).to_string() } else { text };
-            std::fs::write(file, text).with_context(|| format!("cannot write {}", file.display()))?;
+            write::output(file, text.as_bytes())
+                .with_context(|| format!("cannot write {}", file.display()))?;
         }
         let text = render(self.format);
         if self.format == Format::Human {

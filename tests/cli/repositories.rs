@@ -188,6 +188,8 @@ fn a_repository_of_another_owner_is_refused_unless_it_is_safe() {
     assert!(repo.command("chown").args(["-R", "12345", "."]).status().unwrap().success());
     let scan = || repo.run("scan --rev HEAD");
     scan().refuses("safe.directory");
+    let setting = format!("'safe.directory'='{}'", repo.root().display());
+    Run::of(repo.command(CTXGATE).arg("scan").env("GIT_CONFIG_PARAMETERS", setting)).exits(0);
     repo.write("../home/.gitconfig", format!("[safe]\ndirectory = {}\n", repo.root().display()));
     scan().exits(0);
 }

@@ -1,10 +1,10 @@
 //! `ctxgate init`.
 
-use std::{fmt::Write as _, io::Write};
+use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 use ctxgate_policy::{FILE_NAME, Level, Policy, count, starter};
-use ctxgate_source::os_path;
+use ctxgate_source::{os_path, write};
 
 use crate::{args::Global, workspace::Workspace};
 
@@ -25,8 +25,7 @@ pub fn run(global: &Global) -> Result<()> {
     let policy = Policy::parse(FILE_NAME, &text)?;
     let outcome = workspace.gate(&policy).inspect(&world, &[], Vec::new());
     workspace.verify()?;
-    let written = std::fs::File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
-    written.with_context(|| format!("cannot write {}", path.display()))?;
+    write::create(&path, text.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
 
     let limits = policy.limits;
     let mut message = format!(

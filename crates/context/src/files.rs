@@ -12,6 +12,8 @@ use crate::{
 pub enum Uncounted {
     Outside,
     Submodule,
+    /// Git stores what a filter program makes of it, such as an LFS pointer.
+    Filtered,
 }
 
 /// Where a path leads once links are followed.

@@ -19,7 +19,7 @@ impl AbsPath {
     }
 
     pub fn is_absolute(path: &str) -> bool {
-        split_drive(path).1.starts_with('/')
+        path.starts_with('/') || split_drive(path).1.starts_with('/')
     }
 
     /// Appends `path` and folds `.` and `..` away without looking at links. An absolute `path` replaces this.
@@ -74,6 +74,10 @@ impl AbsPath {
 }
 
 fn split_drive(path: &str) -> (&str, &str) {
+    if cfg!(windows) && path.starts_with("//") {
+        // A network share, `//server/share`, stands where a drive would.
+        return path.split_at(path.match_indices('/').nth(3).map_or(path.len(), |(at, _)| at));
+    }
     let has_drive = cfg!(windows) && matches!(path.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', ..]);
     path.split_at(if has_drive { 2 } else { 0 })
 }

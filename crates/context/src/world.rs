@@ -142,6 +142,9 @@ impl World {
         let mut edits: Vec<(FileId, &str)> = Vec::new();
         for changed in delta.iter() {
             let path = changed.path.as_str();
+            if path::file_name(path) == crate::snapshot::ATTRIBUTES_FILE {
+                return None;
+            }
             let is_probed = is_notable(path.as_bytes()) || layout.probed.contains(path);
             if !changed.is_edit() {
                 if is_probed || layout.probed.contains(&format!("{}/", path::parent(path))) {

@@ -1,224 +1,168 @@
-//! The working tree: tracked files that are there, and untracked ones that git does not ignore.
+//! One working tree's files as git sees them: their text after git's conversions, and their blob ids.
 
 use std::{
-    ffi::OsString,
     fs, io,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
 };
 
-use ctxgate_context::{
-    limits,
-    snapshot::{Content, Entries, Node, ObjectId, Source, is_notable},
+use ctxgate_context::snapshot::{Attributes, Content, ObjectId};
+use gix::index::{
+    Entry,
+    entry::{Flags, Stage},
 };
-use gix::index::entry::{Flags, Mode};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use crate::{
-    commit::TreeDir,
+    convert::Conversion,
     disk,
-    excludes::Excludes,
-    index::{self, Child, IndexDir},
+    index::Index,
     objects::{Objects, padded},
 };
 
+/// What git's configuration says about every working tree of a repository.
 #[derive(Clone, Default)]
-pub(crate) struct Checkout {
-    pub objects: Option<Arc<Objects>>,
-    /// The user's excludes, then the repository's.
+pub(crate) struct Settings {
+    /// The user's file, then the clone's.
     pub exclude_files: [Option<PathBuf>; 2],
+    pub attribute_files: [Option<PathBuf>; 2],
     /// `core.symlinks=false`: a link is checked out as a file that holds its target.
     pub links_are_files: bool,
-    pub converts_line_ends: bool,
-    /// Whether ignored instruction and settings files belong to the snapshot.
-    pub is_personal: bool,
+    pub auto_crlf: bool,
+    pub ignores_case: bool,
+    pub stat: gix::index::entry::stat::Options,
 }
 
-enum Item {
-    /// With the index's blob, if it is tracked.
-    File(Option<ObjectId>),
-    Link {
-        is_tracked: bool,
-    },
-    /// Outside a sparse checkout, and so read from git's objects.
-    Absent(Node),
-    Dir(DiskDir),
-    Sparse(TreeDir),
-    Repository,
+impl Settings {
+    pub fn of(repo: &gix::Repository) -> Self {
+        let config = repo.config_snapshot();
+        let files = |key: &str, of_user: &str, of_clone: &str| {
+            let usual = || gix::path::env::xdg_config(of_user, &mut |name| std::env::var_os(name));
+            [config.trusted_path(key).ok().flatten().or_else(usual), Some(repo.common_dir().join(of_clone))]
+        };
+        Self {
+            exclude_files: files("core.excludesFile", "ignore", "info/exclude"),
+            attribute_files: files("core.attributesFile", "attributes", "info/attributes"),
+            links_are_files: config.boolean("core.symlinks") == Some(false),
+            auto_crlf: config.string("core.autocrlf").is_some()
+                && config.boolean("core.autocrlf") != Some(false),
+            ignores_case: config.boolean("core.ignoreCase") == Some(true),
+            stat: repo.stat_options().unwrap_or_default(),
+        }
+    }
 }
 
-/// The whole tree is walked at once, because a directory exists for git only if something in it does.
-#[derive(Clone)]
-pub(crate) struct DiskDir(Arc<Walked>);
+/// Which snapshot of the working tree is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// What `git add --all` would stage, but for untracked personal files.
+    Team,
+    /// The same with git's ids, which cost a look at the size and times of every file.
+    Comparison,
+    /// Also every ignored or personal file that the client would load.
+    Personal,
+}
 
-struct Walked {
-    checkout: Arc<Checkout>,
-    path: PathBuf,
-    items: io::Result<Vec<(OsString, Item)>>,
+pub(crate) struct Checkout {
+    pub root: PathBuf,
+    pub settings: Settings,
+    pub purpose: Purpose,
+    /// `None` outside git.
+    index: Option<Arc<Index>>,
+    attributes: Attributes,
+    /// The ids that were worked out from files, and that the object database may lack.
+    hashed: Mutex<FxHashSet<ObjectId>>,
 }
 
 impl Checkout {
-    pub fn walk(self, root: &Path, index: Option<&IndexDir>) -> DiskDir {
-        let user = Excludes::new(None, String::new(), self.exclude_files[0].clone());
-        let repository = Excludes::new(Some(&user), String::new(), self.exclude_files[1].clone());
-        let checkout = Arc::new(self);
-        let items = items(&checkout, root, String::new(), index, &repository);
-        DiskDir(Arc::new(Walked { checkout, path: root.into(), items }))
+    pub fn new(root: PathBuf, settings: Settings, purpose: Purpose, index: Option<Arc<Index>>) -> Self {
+        let [user, local] = settings
+            .attribute_files
+            .each_ref()
+            .map(|file| fs::read(file.as_ref()?).ok())
+            .map(Option::unwrap_or_default);
+        let attributes = Attributes::new(&user, &local, settings.ignores_case);
+        Self { root, settings, purpose, index, attributes, hashed: Mutex::default() }
     }
-}
 
-fn entries(path: &Path) -> io::Result<Vec<(OsString, fs::FileType)>> {
-    match fs::read_dir(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        listed => {
-            listed?.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)))).collect()
+    pub fn objects(&self) -> Option<&Objects> {
+        Some(&self.index.as_ref()?.objects)
+    }
+
+    fn blob(&self, id: ObjectId) -> Option<Vec<u8>> {
+        bytes_of(self.objects()?.blob(id).ok()?)
+    }
+
+    /// Like git, this takes an attribute file from the index if it is not on disk, and follows no link.
+    fn attribute_file(&self, path: &str) -> Option<Vec<u8>> {
+        let file = self.root.join(path);
+        match file.symlink_metadata() {
+            Ok(found) if found.is_file() => bytes_of(disk::read(&file).ok()?),
+            Ok(_) => None,
+            Err(_) => self.blob(padded(&self.index.as_ref()?.entry(path)?.id)),
         }
     }
-}
 
-fn items(
-    checkout: &Arc<Checkout>,
-    path: &Path,
-    prefix: String,
-    index: Option<&IndexDir>,
-    outer: &Excludes,
-) -> io::Result<Vec<(OsString, Item)>> {
-    if prefix.matches('/').count() > limits::DEPTH {
-        return Err(io::Error::other(format!("it is more than {} directories deep", limits::DEPTH)));
-    }
-    let on_disk = entries(path)?;
-    let has_rules = on_disk.iter().any(|(name, kind)| name == ".gitignore" && kind.is_file());
-    let excludes = Excludes::new(Some(outer), prefix.clone(), has_rules.then(|| path.join(".gitignore")));
-    let mut tracked: FxHashMap<&[u8], Child> = index.into_iter().flat_map(IndexDir::children).collect();
-    let (mut items, mut dirs) = (Vec::with_capacity(on_disk.len()), Vec::new());
-    for (name, kind) in on_disk.into_iter().filter(|(name, _)| name != ".git") {
-        let is_left_out = || {
-            let text = name.to_string_lossy();
-            let inside = if kind.is_dir() && text != ".claude" { "/x" } else { "" };
-            let is_personal =
-                || checkout.is_personal && is_notable([&prefix, &*text, inside].concat().as_bytes());
-            excludes.ignores(&text, kind.is_dir()) && !is_personal()
-        };
-        let item = match tracked.remove(name.as_encoded_bytes()) {
-            Some(Child::Sparse(tree)) => Item::Sparse(tree),
-            Some(Child::Entry(entry)) if entry.mode == Mode::COMMIT => Item::Repository,
-            Some(Child::Dir(dir)) if kind.is_dir() => {
-                dirs.push((name, Some(dir)));
-                continue;
-            }
-            Some(Child::Entry(entry))
-                if kind.is_symlink()
-                    || kind.is_file() && checkout.links_are_files && entry.mode == Mode::SYMLINK =>
-            {
-                Item::Link { is_tracked: true }
-            }
-            Some(Child::Entry(entry)) if kind.is_file() => Item::File(Some(padded(&entry.id))),
-            _ if is_left_out() => continue,
-            _ if kind.is_file() => Item::File(None),
-            _ if kind.is_symlink() => Item::Link { is_tracked: false },
-            _ if kind.is_dir() && path.join(&name).join(".git").exists() => Item::Repository,
-            _ => {
-                dirs.extend(kind.is_dir().then_some((name, None)));
-                continue;
-            }
-        };
-        items.push((name, item));
-    }
-    for (name, child) in tracked {
-        let name = gix::bstr::ByteSlice::to_os_str_lossy(name).into_owned();
-        match child {
-            Child::Entry(entry)
-                if entry.flags.contains(Flags::SKIP_WORKTREE) || entry.mode == Mode::COMMIT =>
-            {
-                items.push((name, Item::Absent(index::node(entry))));
-            }
-            Child::Entry(_) => {}
-            Child::Sparse(tree) => items.push((name, Item::Sparse(tree))),
-            Child::Dir(dir) => dirs.push((name, Some(dir))),
-        }
-    }
-    let below = dirs.into_par_iter().filter_map(|(name, index)| {
-        let path = path.join(&name);
-        let items = self::items(
-            checkout,
-            &path,
-            format!("{prefix}{}/", name.to_string_lossy()),
-            index.as_ref(),
-            &excludes,
-        );
-        // Like git, pass over an untracked directory that cannot be opened.
-        let exists = match &items {
-            Ok(items) => !items.is_empty(),
-            Err(error) => index.is_some() || error.kind() != io::ErrorKind::PermissionDenied,
-        };
-        exists
-            .then(|| (name, Item::Dir(DiskDir(Arc::new(Walked { checkout: checkout.clone(), path, items })))))
-    });
-    items.par_extend(below);
-    Ok(items)
-}
-
-impl DiskDir {
-    fn item(&self, name: &str) -> Option<&(OsString, Item)> {
-        self.0.items.iter().flatten().find(|(own, _)| own.to_string_lossy() == name)
+    fn conversion(&self, file: &Path) -> Conversion {
+        let path = disk::with_slashes(file.strip_prefix(&self.root).unwrap_or(file));
+        Conversion::of(&path, &self.attributes, |path| self.attribute_file(path), self.settings.auto_crlf)
     }
 
-    /// Whether `git add` would turn this file's CRLF into LF, judged by the blob that it made last time.
-    fn is_converted(&self, staged: Option<ObjectId>) -> bool {
-        let Checkout { objects, converts_line_ends, .. } = &*self.0.checkout;
-        match staged.zip(objects.as_ref()).and_then(|(id, objects)| objects.blob(id).ok()) {
-            Some(Content::Bytes(bytes)) if bytes.contains(&b'\n') => !has_crlf(&bytes),
-            _ => *converts_line_ends,
-        }
-    }
-}
-
-fn has_crlf(bytes: &[u8]) -> bool {
-    memchr::memmem::find(bytes, b"\r\n").is_some()
-}
-
-impl Source for DiskDir {
-    fn list(&self, listing: &mut Entries) -> Result<(), String> {
-        for (name, item) in self.0.items.as_ref().map_err(ToString::to_string)? {
-            let name = name.to_string_lossy();
-            match item {
-                Item::File(_) => listing.push(&name, Node::File(None)),
-                Item::Link { .. } => listing.push(&name, Node::Link(None)),
-                Item::Absent(node) => listing.push(&name, node.clone()),
-                Item::Dir(dir) => listing.push_dir(&name, None, Box::new(dir.clone())),
-                Item::Sparse(tree) => listing.push_dir(&name, Some(tree.id), Box::new(tree.clone())),
-                Item::Repository => listing.push(&name, Node::Submodule),
+    /// A file as it would be committed, since the team view has to agree with CI. `staged` is its blob in
+    /// the index.
+    pub fn read_file(&self, file: &Path, staged: Option<ObjectId>) -> io::Result<Content> {
+        Ok(match disk::read(file)? {
+            Content::Bytes(bytes) if self.index.is_some() => {
+                Content::Bytes(self.conversion(file).apply(bytes, || self.blob(staged?)))
             }
-        }
-        Ok(())
-    }
-
-    fn read(&self, name: &str, id: Option<ObjectId>) -> Result<Content, String> {
-        if let Some((id, objects)) = id.zip(self.0.checkout.objects.as_ref()) {
-            return objects.blob(id);
-        }
-        let (name, item) = self.item(name).ok_or("no such file")?;
-        let path = self.0.path.join(name);
-        if matches!(item, Item::Link { .. })
-            && let Ok(target) = fs::read_link(&path)
-        {
-            return Ok(Content::Bytes(disk::with_slashes(&target).into_bytes()));
-        }
-        Ok(match (disk::read(&path).map_err(|error| error.to_string())?, item) {
-            // The team view has to agree with CI, which sees the file as it is committed.
-            (Content::Bytes(bytes), Item::File(staged)) if has_crlf(&bytes) && self.is_converted(*staged) => {
-                Content::Bytes(gix::bstr::ByteSlice::replace(&bytes[..], "\r\n", "\n"))
-            }
-            (content, _) => content,
+            content => content,
         })
     }
 
-    fn is_tracked(&self, name: &str) -> bool {
-        !matches!(self.item(name), Some((_, Item::File(None) | Item::Link { is_tracked: false })))
+    pub fn read_link(&self, link: &Path) -> io::Result<Content> {
+        match fs::read_link(link) {
+            Ok(target) => Ok(Content::Bytes(disk::with_slashes(&target).into_bytes())),
+            Err(_) if self.settings.links_are_files => disk::read(link),
+            Err(error) => Err(error),
+        }
     }
 
-    fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
-        self.0.checkout.objects.as_ref().map_or(Ok(()), |objects| objects.fetch_missing(ids))
+    /// Whether git would take a file for its entry in the index without reading it.
+    pub fn is_untouched(&self, entry: &Entry, found: &fs::Metadata) -> bool {
+        let options = self.settings.stat;
+        // A file that was written in the same instant as the index may have changed again within it.
+        let is_racy = || self.index.as_ref().is_none_or(|index| index.is_racy(entry, options));
+        entry.stage() == Stage::Unconflicted
+            && !entry.flags.contains(Flags::INTENT_TO_ADD)
+            && entry.stat.matches(&disk::stat(found), options)
+            // Git marks an entry that it found racy with a size of 0.
+            && (entry.stat.size != 0 || entry.id.is_empty_blob())
+            && !is_racy()
     }
+
+    /// The id that `git add` would give a file or link. One that is too large or unreadable has none.
+    pub fn id_of(&self, path: &Path, is_link: bool, staged: Option<ObjectId>) -> Option<ObjectId> {
+        if !is_link && staged.is_some() && self.conversion(path).is_filtered {
+            return staged;
+        }
+        let id =
+            self.hash(&if is_link { self.read_link(path) } else { self.read_file(path, staged) }.ok()?)?;
+        if Some(id) != staged {
+            self.hashed.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
+        }
+        Some(id)
+    }
+
+    pub fn hash(&self, content: &Content) -> Option<ObjectId> {
+        let Content::Bytes(bytes) = content else { return None };
+        Some(padded(&gix::objs::compute_hash(self.objects()?.hash, gix::objs::Kind::Blob, bytes).ok()?))
+    }
+
+    pub fn is_only_on_disk(&self, id: &ObjectId) -> bool {
+        self.hashed.lock().unwrap_or_else(PoisonError::into_inner).contains(id)
+    }
+}
+
+fn bytes_of(content: Content) -> Option<Vec<u8>> {
+    if let Content::Bytes(bytes) = content { Some(bytes) } else { None }
 }

@@ -2,21 +2,26 @@
 
 use std::{
     fs,
-    io::{self, Read, Write},
+    io::{self, Read},
     path::{Path, PathBuf},
     time::SystemTime,
 };
 
 use ctxgate_context::{
     AbsPath, Files, Resolved, limits,
-    snapshot::{Content, Faults},
+    snapshot::{Content, Faults, is_notable},
 };
+use gix::index::entry::Stat;
 
 pub struct Disk(pub Faults);
 
 pub(crate) fn with_slashes(path: &Path) -> String {
     let text = path.to_string_lossy();
-    if cfg!(windows) { text.trim_start_matches(r"\\?\").replace('\\', "/") } else { text.into_owned() }
+    if cfg!(windows) { from_windows(&text) } else { text.into_owned() }
+}
+
+fn from_windows(path: &str) -> String {
+    path.replacen(r"\\?\UNC\", r"\\", 1).trim_start_matches(r"\\?\").replace('\\', "/")
 }
 
 /// `path` from the current directory, with `..` folded and links left as they are.
@@ -43,6 +48,49 @@ pub(crate) fn read(path: &Path) -> io::Result<Content> {
     let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
     Ok(Content::Bytes(bytes))
+}
+
+/// A file's size, times and identity, cut to 32 bits as the index keeps them.
+#[cfg(unix)]
+pub(crate) fn stat(found: &fs::Metadata) -> Stat {
+    use std::os::unix::fs::MetadataExt;
+    let time =
+        |secs: i64, nsecs: i64| gix::index::entry::stat::Time { secs: secs as u32, nsecs: nsecs as u32 };
+    Stat {
+        mtime: time(found.mtime(), found.mtime_nsec()),
+        ctime: time(found.ctime(), found.ctime_nsec()),
+        dev: found.dev() as u32,
+        ino: found.ino() as u32,
+        uid: found.uid(),
+        gid: found.gid(),
+        size: found.len() as u32,
+    }
+}
+
+#[cfg(not(unix))]
+pub(crate) fn stat(found: &fs::Metadata) -> Stat {
+    let time =
+        |time: io::Result<SystemTime>| time.ok().and_then(|time| time.try_into().ok()).unwrap_or_default();
+    Stat {
+        mtime: time(found.modified()),
+        ctime: time(found.created()),
+        size: found.len() as u32,
+        ..Stat::default()
+    }
+}
+
+/// The paths of the notable files at or below `start`, whose own path from the root is `path`.
+pub(crate) fn notable_files(start: &Path, path: &str) -> Vec<String> {
+    if !start.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        return vec![path.into()];
+    }
+    let may_hold_any =
+        path.matches('/').count() < limits::DEPTH && is_notable(format!("{path}/x").as_bytes());
+    let entries = may_hold_any.then(|| fs::read_dir(start)).into_iter().flatten().flatten().flatten();
+    let below = |entry: fs::DirEntry| {
+        notable_files(&entry.path(), &format!("{path}/{}", entry.file_name().display()))
+    };
+    entries.flat_map(below).collect()
 }
 
 impl Files for Disk {
@@ -119,24 +167,12 @@ pub fn stored_files(dir: &AbsPath, faults: &Faults) -> Vec<StoredFile> {
         .collect()
 }
 
-/// Replaces or creates the file at `path` under `root` in one step, keeping its permissions. Refuses to
-/// write through a link, so that nothing outside `root` can change.
-pub fn write_inside(root: &AbsPath, path: &str, bytes: &[u8]) -> io::Result<()> {
-    let target = os_path(&root.join(path));
-    let dir = target.parent().unwrap_or(&target);
-    let existing = fs::symlink_metadata(&target).ok();
-    if !root.contains(&absolute(&fs::canonicalize(dir)?)?)
-        || existing.as_ref().is_some_and(|found| !found.is_file())
-    {
-        return Err(io::Error::other("it is a link, or lies outside the repository"));
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn windows_paths_lose_their_verbatim_prefix() {
+        assert_eq!(super::from_windows(r"\\?\C:\work\shop"), "C:/work/shop");
+        assert_eq!(super::from_windows(r"\\?\UNC\server\share\shop"), "//server/share/shop");
+        assert_eq!(super::from_windows(r"\\server\share\shop"), "//server/share/shop");
     }
-    // A file that is created the usual way gets the permissions that the umask leaves.
-    let create = |path: &Path| fs::File::create_new(path);
-    let mut file = tempfile::Builder::new().prefix(".ctxgate").make_in(dir, create)?;
-    file.write_all(bytes)?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    file.as_file().sync_all()?;
-    file.persist(&target).map(drop).map_err(|failed| failed.error)
 }

@@ -1,34 +1,38 @@
 //! What git ignores in a working tree: each directory's `.gitignore`, over the repository's and the user's.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::OnceLock,
-};
+use std::{path::PathBuf, sync::OnceLock};
 
-use ctxgate_context::{document::decode, snapshot::Ignored};
-use ignore::gitignore::Gitignore;
+use ctxgate_context::snapshot::IgnoreFile;
 
 /// The rules in force in one directory. They are read only once an untracked name there needs them.
+#[derive(Default)]
 pub(crate) struct Excludes<'a> {
     outer: Option<&'a Excludes<'a>>,
     /// From the root, with a trailing `/` unless it is the root.
     prefix: String,
     file: Option<PathBuf>,
-    rules: OnceLock<Gitignore>,
+    ignores_case: bool,
+    rules: OnceLock<IgnoreFile>,
     is_ignored: OnceLock<bool>,
 }
 
-impl<'a> Excludes<'a> {
-    pub fn new(outer: Option<&'a Self>, prefix: String, file: Option<PathBuf>) -> Self {
-        Self { outer, prefix, file, rules: OnceLock::new(), is_ignored: OnceLock::new() }
+impl Excludes<'_> {
+    pub fn outermost(file: Option<PathBuf>, ignores_case: bool) -> Self {
+        Self { file, ignores_case, ..Self::default() }
     }
 
-    pub fn ignores(&self, name: &str, is_dir: bool) -> bool {
-        self.is_ignored() || self.names(&[&self.prefix, name].concat(), is_dir)
+    /// These rules, overridden by those of `file` in the directory `prefix`.
+    pub fn below(&self, prefix: String, file: Option<PathBuf>) -> Excludes<'_> {
+        Excludes { outer: Some(self), prefix, file, ignores_case: self.ignores_case, ..Excludes::default() }
+    }
+
+    /// `path` is from the root, and directly in this directory.
+    pub fn ignores(&self, path: &str, is_dir: bool) -> bool {
+        self.is_ignored() || self.names(path, is_dir)
     }
 
     /// Whether the directory itself, or one above it, is ignored.
-    fn is_ignored(&self) -> bool {
+    pub fn is_ignored(&self) -> bool {
         *self.is_ignored.get_or_init(|| {
             let dir = self.prefix.strip_suffix('/').zip(self.outer);
             dir.is_some_and(|(dir, outer)| outer.is_ignored() || outer.names(dir, true))
@@ -38,13 +42,9 @@ impl<'a> Excludes<'a> {
     fn names(&self, path: &str, is_dir: bool) -> bool {
         let verdict = std::iter::successors(Some(self), |level| level.outer).find_map(|level| {
             let file = level.file.as_deref()?;
-            let matched = level.rules.get_or_init(|| read(file)).matched(&path[level.prefix.len()..], is_dir);
-            (!matched.is_none()).then_some(matched.is_ignore())
+            let read = || IgnoreFile::parse(&std::fs::read(file).unwrap_or_default(), self.ignores_case);
+            level.rules.get_or_init(read).ignores(&path[level.prefix.len()..], is_dir)
         });
         verdict == Some(true)
     }
-}
-
-fn read(file: &Path) -> Gitignore {
-    Ignored::parse(&decode(&std::fs::read(file).unwrap_or_default()))
 }

@@ -1,10 +1,16 @@
-//! Runs `git`. Only plumbing is used, which starts no hook, pager or file system monitor.
+//! Runs `git`, for what gix cannot do. Only plumbing is used, which starts no hook, pager or file system monitor.
 
 use std::{
     io::Write,
     path::Path,
     process::{Command, Stdio},
 };
+
+/// Whether git itself opens the repository around `dir`, whoever owns it.
+pub(crate) fn trusts(dir: &Path) -> bool {
+    let asked = Command::new("git").current_dir(dir).args(["rev-parse", "--git-dir"]).output();
+    asked.is_ok_and(|output| output.status.success())
+}
 
 /// The output of a command that succeeds, or else what it said.
 pub(crate) fn run(git_dir: &Path, args: &[&str], input: &str) -> Result<String, String> {

@@ -1,116 +1,169 @@
 //! Commits: by name, along a range, and those that the index is about to be merged onto.
 
-use ctxgate_context::snapshot::ObjectId;
+use std::{cmp::Reverse, collections::BTreeMap};
 
-use crate::{Error, Repository, Result, git, objects::padded};
+use ctxgate_context::snapshot::ObjectId;
+use rustc_hash::FxHashSet;
+
+use crate::{Error, Repository, Result, convert, describe, git, objects::padded, revision::Range};
 
 #[derive(Clone, Debug)]
 pub struct Commit {
     pub id: String,
     pub(crate) tree: ObjectId,
+    /// None where a shallow clone ends.
     pub parents: Vec<String>,
     /// The committer's date, in seconds since 1970.
     pub time: i64,
     pub subject: String,
 }
 
-fn parse(line: &str) -> Option<Commit> {
-    let mut fields = line.splitn(5, '\0');
-    Some(Commit {
-        id: fields.next()?.into(),
-        tree: padded(&gix::ObjectId::from_hex(fields.next()?.as_bytes()).ok()?),
-        parents: fields.next()?.split_whitespace().map(Into::into).collect(),
-        time: fields.next()?.parse().unwrap_or_default(),
-        subject: fields.next()?.into(),
-    })
+fn unreadable(error: gix::Error) -> Error {
+    Error(format!("cannot read the history: {}", describe(&error)))
+}
+
+fn parse_id(hex: &str) -> Result<gix::ObjectId> {
+    gix::ObjectId::from_hex(hex.as_bytes()).map_err(|_| Error(format!("`{hex}` is no commit id")))
 }
 
 impl Repository {
-    pub(crate) fn rev_list(
-        &self,
-        options: &[&str],
-        revisions: &[&str],
-    ) -> std::result::Result<Vec<Commit>, String> {
-        let format = ["rev-list", "--encoding=UTF-8", "--format=%H%x00%T%x00%P%x00%ct%x00%s"];
-        let args = [&format, options, &["--end-of-options"], revisions, &["--"]].concat();
-        Ok(git::run(&self.git_dir, &args, "")?.split('\n').filter_map(parse).collect())
+    fn is_shallow_end(&self, id: &str) -> bool {
+        let read = || std::fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
+        self.shallow_ends.get_or_init(|| read().lines().map(String::from).collect()).contains(id)
     }
 
-    fn is_shallow(&self) -> bool {
-        self.common_dir.join("shallow").exists()
+    fn read(&self, id: gix::ObjectId) -> Result<Commit> {
+        let (id, bytes) = self.objects.commit(id).map_err(Error)?;
+        let commit = gix::objs::CommitRef::from_bytes(&bytes, self.objects.hash)
+            .map_err(|error| Error(format!("the commit {id} is corrupt: {error}")))?;
+        let (id, subject) = (id.to_string(), commit.message_summary());
+        let recoded = commit.encoding.and_then(|encoding| convert::to_utf8(&subject, encoding));
+        Ok(Commit {
+            tree: padded(&commit.tree()),
+            parents: commit
+                .parents()
+                .filter(|_| !self.is_shallow_end(&id))
+                .map(|id| id.to_string())
+                .collect(),
+            time: commit.committer().map_or(0, |committer| committer.seconds()),
+            subject: String::from_utf8_lossy(recoded.as_deref().unwrap_or(&subject)).into_owned(),
+            id,
+        })
+    }
+
+    /// gix's searches pass the ends of a shallow clone, and miss the stores that the environment names.
+    fn needs_git_to_search(&self) -> bool {
+        self.is_shallow() || self.objects.has_further_stores()
+    }
+
+    fn members(&self, Range { tips, hidden }: &Range) -> Result<FxHashSet<gix::ObjectId>> {
+        if self.needs_git_to_search() {
+            let ends =
+                tips.iter().map(|id| format!("{id}\n")).chain(hidden.iter().map(|id| format!("^{id}\n")));
+            let ids = git::run(&self.git_dir, &["rev-list", "--stdin"], &ends.collect::<String>());
+            return ids.map_err(Error)?.lines().map(parse_id).collect();
+        }
+        let repo = self.gix.to_thread_local();
+        let walk = repo.rev_walk(tips.clone()).with_hidden(hidden.clone()).all().map_err(unreadable)?;
+        walk.map(|found| Ok(found.map_err(unreadable)?.id)).collect()
+    }
+
+    fn merge_base_ids(&self, base: &str, head: &str) -> Result<Vec<gix::ObjectId>> {
+        if self.needs_git_to_search() {
+            return match git::run(&self.git_dir, &["merge-base", "--all", base, head], "") {
+                Err(said) if said.is_empty() => Ok(Vec::new()),
+                ids => ids.map_err(Error)?.lines().map(parse_id).collect(),
+            };
+        }
+        let repo = self.gix.to_thread_local();
+        let ids = repo.merge_bases_many(parse_id(base)?, &[parse_id(head)?]).map_err(unreadable)?;
+        Ok(ids.into_iter().map(gix::Id::detach).collect())
     }
 
     /// Whether a shallow clone ends at this commit, so that its parents are unknown.
     pub fn is_cut_off_at(&self, commit: &Commit) -> bool {
-        commit.parents.is_empty() && {
-            let ends = std::fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
-            ends.lines().any(|id| id == commit.id)
-        }
-    }
-
-    fn unknown(&self, revision: &str, said: &str) -> Error {
-        let is_plain = ["bad revision", "Needed a single revision", "unknown revision"]
-            .iter()
-            .any(|words| said.contains(words));
-        let detail = if is_plain || said.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", said.trim_start_matches("fatal: "))
-        };
-        let cure = if self.is_shallow() {
-            ". This is a shallow clone: `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'` gets the rest"
-        } else {
-            ""
-        };
-        Error(format!("unknown revision `{revision}`{detail}{cure}"))
+        self.is_shallow_end(&commit.id)
     }
 
     pub fn commit(&self, revision: &str) -> Result<Commit> {
-        let id = git::run(&self.git_dir, &["rev-parse", "--verify", "--end-of-options", revision], "");
-        let found = id.and_then(|id| self.rev_list(&["--no-walk"], &[&format!("{id}^{{commit}}")]));
-        found.map_err(|said| self.unknown(revision, &said))?.pop().ok_or_else(|| self.unknown(revision, ""))
+        match self.range(revision)? {
+            Range { tips, hidden } if tips.len() == 1 && hidden.is_empty() => self.read(tips[0]),
+            _ => Err(self.unknown(revision, "it is not a single commit")),
+        }
     }
 
     /// The parents that a commit made now would have: none, HEAD, or HEAD and what is being merged.
     pub fn pending_parents(&self) -> Result<Vec<Commit>> {
-        let merged = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
-        let names: Vec<&str> = ["HEAD"].into_iter().chain(merged.lines()).collect();
-        match self.rev_list(&["--no-walk=unsorted"], &names) {
-            Err(_) if self.is_unborn() => Ok(Vec::new()),
-            found => found.map_err(|said| Error(format!("cannot read HEAD: {said}"))),
+        if self.is_unborn() {
+            return Ok(Vec::new());
         }
-    }
-
-    /// Whether HEAD names a branch that has no commit yet.
-    pub fn is_unborn(&self) -> bool {
-        git::run(&self.git_dir, &["symbolic-ref", "--quiet", "HEAD"], "").is_ok()
-            && git::run(&self.git_dir, &["rev-parse", "--quiet", "--verify", "HEAD"], "").is_err()
+        let merged = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        let parents = ["HEAD"].into_iter().chain(merged.lines()).map(|name| self.commit(name));
+        parents.collect::<Result<_>>().map_err(|error| Error(format!("cannot read HEAD: {error}")))
     }
 
     /// The commits of a range along first parents, newest first.
     pub fn first_parents(&self, range: &str, limit: Option<usize>) -> Result<Vec<Commit>> {
-        let limit = format!("--max-count={}", limit.map_or(-1, |limit| limit.min(i32::MAX as usize) as i64));
-        self.rev_list(&["--first-parent", &limit], &[range]).map_err(|said| self.unknown(range, &said))
+        let range = self.range(range)?;
+        let members = (!range.hidden.is_empty()).then(|| self.members(&range)).transpose()?;
+        let is_member = |id: &gix::ObjectId| members.as_ref().is_none_or(|members| members.contains(id));
+        self.by_date(range.tips, 1, is_member).take(limit.unwrap_or(usize::MAX)).collect()
+    }
+
+    /// `head` and all the commits before it, newest first.
+    pub(crate) fn ancestry(&self, head: &Commit) -> Result<impl Iterator<Item = Result<Commit>>> {
+        Ok(self.by_date(vec![parse_id(&head.id)?], usize::MAX, |_| true))
+    }
+
+    /// Walks from `unread` through so many `parents` of each commit, always to the newest that is in reach.
+    fn by_date(
+        &self,
+        mut unread: Vec<gix::ObjectId>,
+        parents: usize,
+        is_member: impl Fn(&gix::ObjectId) -> bool,
+    ) -> impl Iterator<Item = Result<Commit>> {
+        let (mut seen, mut in_reach) = (FxHashSet::default(), BTreeMap::new());
+        let mut next = move || {
+            for id in unread.drain(..) {
+                if is_member(&id) && seen.insert(id) {
+                    let commit = self.read(id)?;
+                    in_reach.insert((Reverse(commit.time), seen.len()), commit);
+                }
+            }
+            let Some((_, commit)) = in_reach.pop_first() else { return Ok(None) };
+            unread = commit.parents.iter().take(parents).map(|id| parse_id(id)).collect::<Result<_>>()?;
+            Ok(Some(commit))
+        };
+        std::iter::from_fn(move || next().transpose())
     }
 
     /// The commits that `head` has and `base` lacks, each after its parents.
     pub fn commits_between(&self, base: &Commit, head: &Commit) -> Result<Vec<Commit>> {
-        self.rev_list(&["--topo-order", "--reverse"], &[&head.id, &format!("^{}", base.id)]).map_err(Error)
+        let range = Range { tips: vec![parse_id(&head.id)?], hidden: vec![parse_id(&base.id)?] };
+        let mut unvisited = self.members(&range)?;
+        let mut waiting = Vec::from_iter(unvisited.remove(&range.tips[0]).then(|| head.clone()));
+        let mut commits = Vec::new();
+        while let Some(commit) = waiting.last() {
+            let mut parents = commit.parents.iter().filter_map(|parent| parse_id(parent).ok());
+            match parents.find(|parent| unvisited.remove(parent)) {
+                Some(parent) => waiting.push(self.read(parent)?),
+                None => commits.extend(waiting.pop()),
+            }
+        }
+        Ok(commits)
     }
 
     /// Where `head` forked from `base`. There are several after merges in both directions.
     pub fn merge_bases(&self, base: &Commit, head: &Commit) -> Result<Vec<Commit>> {
-        let ids = git::run(&self.git_dir, &["merge-base", "--all", &base.id, &head.id], "").map_err(|said| {
-            let (base, head) = (&base.id[..12], &head.id[..12]);
-            Error(match said.as_str() {
-                "" if self.is_shallow() => format!(
-                    "this shallow clone lacks the merge base of {base} and {head}. Run `git fetch --unshallow`, \
-                     or check out with `fetch-depth: 0`"
-                ),
-                "" => format!("{base} and {head} have no history in common"),
-                _ => said,
-            })
-        })?;
-        self.rev_list(&["--no-walk=unsorted"], &ids.lines().collect::<Vec<_>>()).map_err(Error)
+        let ids = self.merge_base_ids(&base.id, &head.id)?;
+        let (base, head) = (&base.id[..12], &head.id[..12]);
+        match ids.is_empty() {
+            true if self.is_shallow() => Err(Error(format!(
+                "this shallow clone lacks the merge base of {base} and {head}. Run `git fetch --unshallow`, \
+                 or check out with `fetch-depth: 0`"
+            ))),
+            true => Err(Error(format!("{base} and {head} have no history in common"))),
+            false => ids.into_iter().map(|id| self.read(id)).collect(),
+        }
     }
 }

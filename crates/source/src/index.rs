@@ -8,7 +8,7 @@ use ctxgate_context::{
 };
 use gix::index::{
     Entry,
-    entry::{Flags, Mode, Stage},
+    entry::{Flags, Mode, Stage, stat},
     extension::Tree,
 };
 use rayon::prelude::*;
@@ -23,6 +23,28 @@ use crate::{
 pub(crate) struct Index {
     file: gix::index::File,
     pub objects: Arc<Objects>,
+}
+
+impl Index {
+    pub fn empty(objects: &Arc<Objects>) -> Arc<Self> {
+        let file = gix::index::File::from_state(gix::index::State::new(objects.hash), "");
+        Arc::new(Self { file, objects: objects.clone() })
+    }
+
+    /// A sparse index has one entry, ending in `/`, for a whole directory.
+    pub fn is_outside_sparse_checkout(&self, path: &str) -> bool {
+        let mut spellings = path.match_indices('/').map(|(slash, _)| &path[..=slash]).chain([path]);
+        spellings.any(|path| self.entry(path).is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE)))
+    }
+
+    pub fn entry(&self, path: &str) -> Option<&Entry> {
+        self.file.entry_by_path(path.into())
+    }
+
+    /// Whether an entry's file was last written no earlier than the index.
+    pub fn is_racy(&self, entry: &Entry, options: stat::Options) -> bool {
+        entry.stat.is_racy(self.file.timestamp(), options)
+    }
 }
 
 #[derive(Clone)]
@@ -44,10 +66,10 @@ pub(crate) enum Child<'a> {
 
 impl IndexDir {
     pub fn open(path: &Path, objects: &Arc<Objects>) -> Result<Self, Error> {
+        let unreadable = |why: String| Error(format!("cannot read the index {}: {why}", path.display()));
         // Checking the file's hash would take as long as reading it, and git does not check it either.
-        let file = gix::index::File::at_or_default(path, objects.hash, true, Default::default()).map_err(
-            |error| Error(format!("cannot read the index {}: {}", path.display(), describe(&error))),
-        )?;
+        let file = gix::index::File::at_or_default(path, objects.hash, true, Default::default())
+            .map_err(|error| unreadable(describe(&error)))?;
         let range = 0..file.entries().len();
         Ok(Self {
             index: Arc::new(Index { file, objects: objects.clone() }),

@@ -1,21 +1,27 @@
-//! Snapshots from git and the disk. No other crate knows gix, or reads a repository's files.
+//! Snapshots from git and the disk. No other crate opens a repository, or reads or writes its files.
 //!
-//! Objects and the index are read with gix. Names of revisions and walks of history are left to `git`
-//! itself, which costs two milliseconds and is right for reftables, grafts and shallow clones.
+//! Objects, the index and history are read with gix. `git` itself is run only for what gix cannot do, such
+//! as reading a reftable or fetching for a partial clone, so a hook usually starts no process.
 
 mod checkout;
 mod commit;
+mod convert;
 mod disk;
 mod excludes;
 mod git;
 mod history;
 mod index;
 mod objects;
+mod open;
 mod project;
+mod revision;
 mod tasks;
+mod walk;
+mod working_tree;
 mod worktrees;
+pub mod write;
 
-pub use disk::{Disk, StoredFile, absolute, os_path, stored_files, write_inside};
+pub use disk::{Disk, StoredFile, absolute, os_path, stored_files};
 pub use history::Commit;
 pub use project::{Project, Repository};
 pub use worktrees::Worktree;

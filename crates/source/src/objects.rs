@@ -9,7 +9,7 @@ use ctxgate_context::{
     limits,
     snapshot::{Content, ObjectId},
 };
-use gix::objs::{Exists, Find, FindHeader, Kind};
+use gix::objs::{Exists, Find, FindHeader, Kind, TagRefIter};
 use rustc_hash::FxHashMap;
 
 use crate::{describe, git};
@@ -117,6 +117,28 @@ impl Objects {
             repeated.entry(key).and_modify(|bytes| *bytes = Some(object.data.into())).or_insert(None);
         }
         Ok(Some(then(object.data)))
+    }
+
+    /// Whether the environment names stores that gix's own view of the repository lacks.
+    pub fn has_further_stores(&self) -> bool {
+        !self.handle().others.is_empty()
+    }
+
+    /// The id and bytes of the commit that `id` is, or that it is a tag of.
+    pub fn commit(&self, mut id: gix::ObjectId) -> Result<(gix::ObjectId, Vec<u8>), String> {
+        let bytes = |id: gix::ObjectId, kind| {
+            self.with(padded(&id), kind, <[u8]>::to_vec).map(Option::unwrap_or_default)
+        };
+        loop {
+            let not_a_commit = match bytes(id, Kind::Commit) {
+                Ok(commit) => return Ok((id, commit)),
+                Err(why) => why,
+            };
+            let tag = bytes(id, Kind::Tag).ok();
+            id = tag
+                .and_then(|tag| TagRefIter::from_bytes(&tag, self.hash).target_id().ok())
+                .ok_or(not_a_commit)?;
+        }
     }
 
     pub fn blob(&self, id: ObjectId) -> Result<Content, String> {

@@ -1,20 +1,25 @@
-//! Finds the repository around a directory, and gives its three kinds of snapshot.
+//! Finds the repository around a directory, and gives its snapshots.
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
-use ctxgate_context::{AbsPath, Snapshot, snapshot::Faults};
+use ctxgate_context::{
+    AbsPath, Snapshot,
+    snapshot::{Faults, Node},
+};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::{
     Commit, Error, Result, absolute,
-    checkout::Checkout,
+    checkout::{Checkout, Purpose, Settings},
     commit::TreeDir,
-    describe,
-    index::IndexDir,
-    objects::{MAX_OBJECT, Objects},
-    os_path,
+    index::{Index, IndexDir},
+    objects::Objects,
+    open, os_path, working_tree,
+    write::Lock,
 };
 
 /// A working tree, a bare repository, or a directory outside git.
@@ -26,6 +31,11 @@ pub struct Project {
 }
 
 pub struct Repository {
+    pub(crate) gix: gix::ThreadSafeRepository,
+    /// gix cannot read references that are kept in this form.
+    pub(crate) has_reftable: bool,
+    /// The commits whose parents a shallow clone lacks.
+    pub(crate) shallow_ends: OnceLock<FxHashSet<String>>,
     pub(crate) git_dir: PathBuf,
     /// The directory that all worktrees share.
     pub common_dir: PathBuf,
@@ -39,7 +49,7 @@ pub struct Repository {
     pub is_bare: bool,
     index_path: PathBuf,
     pub(crate) objects: Arc<Objects>,
-    pub(crate) checkout: Checkout,
+    settings: Settings,
     faults: Faults,
 }
 
@@ -52,53 +62,16 @@ pub(crate) fn real(path: &Path) -> Result<AbsPath> {
 impl Project {
     pub fn discover(dir: &Path) -> Result<Self> {
         let (start, faults) = (real(dir)?, Faults::default());
-        // The environment names the index in a hook, and an owner that git would refuse is refused here too.
-        let strict = |options: gix::open::Options, _| {
-            options
-                .bail_if_untrusted(true)
-                .config_overrides([format!("gitoxide.objects.allocLimit={MAX_OBJECT}")])
+        let Some(gix) = open::around(&os_path(&start))? else {
+            return Ok(Self { root: start, faults, repository: None });
         };
-        let search =
-            gix::discover::upwards::Options { match_ceiling_dir_or_error: false, ..Default::default() };
-        let repo = match gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
-            os_path(&start),
-            search,
-            strict,
-        ) {
-            Ok(repo) => repo.to_thread_local(),
-            Err(error) if is_outside_git(&error) => {
-                return Ok(Self { root: start, faults, repository: None });
-            }
-            Err(error) => {
-                let said = describe(&error);
-                let cure = if said.contains("not owned") {
-                    " If you trust it, add it to git's `safe.directory`"
-                } else {
-                    ""
-                };
-                return Err(Error(format!("cannot open the repository at {start}: {said}{cure}")));
-            }
-        };
+        let repo = gix.to_thread_local();
         let (git_dir, common_dir) = (real(repo.git_dir())?, real(repo.common_dir())?);
         let config = repo.config_snapshot();
         // Given only GIT_DIR, as in a hook, git takes the current directory for the working tree.
         let is_here = std::env::var_os("GIT_DIR").is_some() && config.boolean("core.bare") == Some(false);
         let workdir = repo.workdir().map(real).transpose()?.or(is_here.then_some(start));
         let root = workdir.clone().unwrap_or(git_dir.clone());
-        let objects = Arc::new(Objects::new(&repo));
-        let user_excludes = config.trusted_path("core.excludesFile").ok().flatten();
-        let checkout = Checkout {
-            objects: Some(objects.clone()),
-            exclude_files: [
-                user_excludes
-                    .or_else(|| gix::path::env::xdg_config("ignore", &mut |name| std::env::var_os(name))),
-                Some(repo.common_dir().join("info/exclude")),
-            ],
-            links_are_files: config.boolean("core.symlinks") == Some(false),
-            converts_line_ends: config.string("core.autocrlf").is_some()
-                && config.boolean("core.autocrlf") != Some(false),
-            is_personal: false,
-        };
         let shared = if common_dir.name() == ".git" { common_dir.parent() } else { common_dir.clone() };
         let repository = Repository {
             main: workdir.clone().filter(|_| common_dir == git_dir).unwrap_or(shared.clone()),
@@ -111,9 +84,12 @@ impl Project {
             common_dir: os_path(&common_dir),
             is_bare: workdir.is_none(),
             workdir,
-            index_path: repo.index_path(),
-            objects,
-            checkout,
+            index_path: open::index_path(&os_path(&root), &os_path(&git_dir)),
+            objects: Arc::new(Objects::new(&repo)),
+            settings: Settings::of(&repo),
+            has_reftable: config.string("extensions.refStorage").is_some_and(|format| format != "files"),
+            gix,
+            shallow_ends: OnceLock::new(),
             faults: faults.clone(),
         };
         Ok(Self { root, faults, repository: Some(repository) })
@@ -123,31 +99,27 @@ impl Project {
         self.repository.as_ref().ok_or_else(|| Error(format!("{} is not in a git repository", self.root)))
     }
 
-    /// The files on disk. The personal view also has the ignored ones that the client would load.
+    /// Waits until no other run is changing this repository's files. Outside git there is nothing to lock.
+    pub fn lock(&self) -> Result<Option<Lock>> {
+        let lock = |repository: &Repository| {
+            let dir = &repository.common_dir;
+            Lock::acquire(dir)
+                .map_err(|error| Error(format!("cannot take the lock in {}: {error}", dir.display())))
+        };
+        self.repository.as_ref().map(lock).transpose()
+    }
+
+    /// The files on disk. The personal view also has the ignored and personal ones that the client would load.
     pub fn working_tree(&self, is_personal: bool) -> Result<Snapshot> {
+        let purpose = if is_personal { Purpose::Personal } else { Purpose::Team };
         match &self.repository {
-            Some(repository) if repository.is_bare => {
-                Err(Error("a bare repository has no working tree. Name a commit with --rev".into()))
-            }
-            Some(repository) => {
-                repository.checkout_at(&self.root, &repository.index_path, is_personal, &self.faults)
-            }
+            Some(repository) => repository.own_checkout(purpose),
             None => {
-                let root = Checkout { is_personal, ..Checkout::default() }.walk(&os_path(&self.root), None);
-                Ok(Snapshot::new(Box::new(root), None, self.faults.clone()))
+                let checkout = Checkout::new(os_path(&self.root), Settings::default(), purpose, None);
+                Ok(working_tree::snapshot(checkout, None, &self.faults))
             }
         }
     }
-}
-
-fn is_outside_git(error: &gix::Error) -> bool {
-    use gix::discover::upwards::Error::{
-        NoGitRepository, NoGitRepositoryWithinCeiling, NoGitRepositoryWithinFs,
-    };
-    matches!(
-        error.downcast_any_ref(),
-        Some(NoGitRepository { .. } | NoGitRepositoryWithinCeiling { .. } | NoGitRepositoryWithinFs { .. })
-    )
 }
 
 impl Repository {
@@ -156,7 +128,7 @@ impl Repository {
         if self.is_bare {
             return Err(Error("a bare repository has no index".into()));
         }
-        let root = IndexDir::open(&self.index_path, &self.objects)?;
+        let root = self.own_index()?;
         Ok(Snapshot::new(Box::new(root.clone()), root.id(), self.faults.clone()))
     }
 
@@ -165,15 +137,63 @@ impl Repository {
         Snapshot::new(Box::new(root), Some(commit.tree), self.faults.clone())
     }
 
+    /// The team's files on disk with the ids that `git add --all` would give them, so that a comparison with
+    /// a commit skips every directory that is untouched.
+    pub fn uncommitted(&self) -> Result<Snapshot> {
+        self.own_checkout(Purpose::Comparison)
+    }
+
+    /// Those of `paths` that are files or links in `commit`, and are gone or different on disk. Only these
+    /// files are read, and the index only if one of them differs.
+    pub fn edited_on_disk<'a>(&self, commit: &Snapshot, paths: &[&'a str]) -> Result<Vec<&'a str>> {
+        let Some(root) = &self.workdir else { return Ok(Vec::new()) };
+        let no_entries = Index::empty(&self.objects);
+        let checkout =
+            Checkout::new(os_path(root), self.settings.clone(), Purpose::Comparison, Some(no_entries));
+        let file = |path: &str| os_path(&root.join(path));
+        let differs = |path: &&str| match commit.node(path) {
+            Some(Node::File(id)) => checkout.id_of(&file(path), false, *id) != *id,
+            Some(Node::Link(id)) => checkout.id_of(&file(path), true, *id) != *id,
+            _ => false,
+        };
+        let mut edited: Vec<&str> = paths.par_iter().copied().filter(differs).collect();
+        let is_gone = |path: &str| file(path).symlink_metadata().is_err();
+        if edited.iter().any(|path| is_gone(path)) {
+            let index = self.own_index()?.index;
+            edited.retain(|path| !(is_gone(path) && index.is_outside_sparse_checkout(path)));
+        }
+        Ok(edited)
+    }
+
+    fn own_index(&self) -> Result<IndexDir> {
+        // A clone may have no index yet. One that the environment names in vain would pass any commit.
+        if self.index_path != self.git_dir.join("index")
+            && let Err(error) = self.index_path.metadata()
+        {
+            return Err(Error(format!("cannot read the index {}: {error}", self.index_path.display())));
+        }
+        IndexDir::open(&self.index_path, &self.objects)
+    }
+
+    fn own_checkout(&self, purpose: Purpose) -> Result<Snapshot> {
+        let bare = || Error("a bare repository has no working tree. Name a commit with --rev".into());
+        Ok(self.checkout_at(
+            self.workdir.as_ref().ok_or_else(bare)?,
+            &self.own_index()?,
+            purpose,
+            &self.faults,
+        ))
+    }
+
     pub(crate) fn checkout_at(
         &self,
         root: &AbsPath,
-        index: &Path,
-        is_personal: bool,
+        index: &IndexDir,
+        purpose: Purpose,
         faults: &Faults,
-    ) -> Result<Snapshot> {
-        let index = IndexDir::open(index, &self.objects)?;
-        let root = Checkout { is_personal, ..self.checkout.clone() }.walk(&os_path(root), Some(&index));
-        Ok(Snapshot::new(Box::new(root), None, faults.clone()))
+    ) -> Snapshot {
+        let checkout =
+            Checkout::new(os_path(root), self.settings.clone(), purpose, Some(index.index.clone()));
+        working_tree::snapshot(checkout, Some(index), faults)
     }
 }

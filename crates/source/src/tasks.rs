@@ -19,10 +19,10 @@ impl Repository {
             snapshot.node(path).is_some_and(|node| matches!(node.kind(), Kind::File | Kind::Link))
         };
         let mut tasks = Vec::new();
-        for batch in 0..BATCHES {
-            let window = [format!("--skip={}", batch * BATCH), format!("--max-count={BATCH}")];
-            let mut commits =
-                self.rev_list(&["--no-merges", &window[0], &window[1]], &[&head.id]).map_err(Error)?;
+        let mut history =
+            self.ancestry(head)?.filter(|found| !found.as_ref().is_ok_and(|it| it.parents.len() > 1));
+        for _ in 0..BATCHES {
+            let mut commits = history.by_ref().take(BATCH).collect::<Result<Vec<_>>>()?;
             let is_last = commits.len() < BATCH;
             // Where a shallow clone ends, a commit seems to add every file.
             commits.retain(|commit| !self.is_cut_off_at(commit));

@@ -7,7 +7,10 @@ use std::{
 
 use ctxgate_context::{AbsPath, Snapshot, snapshot::Faults};
 
-use crate::{Error, Repository, Result, absolute, describe, git, os_path, project::real};
+use crate::{
+    Error, Repository, Result, absolute, checkout::Purpose, describe, git, index::IndexDir, os_path,
+    project::real,
+};
 
 #[derive(Clone, Debug)]
 pub struct Worktree {
@@ -116,12 +119,8 @@ impl Repository {
 
     /// A worktree's files in the personal view. What cannot be read there is noted in `faults` alone.
     pub fn worktree_snapshot(&self, worktree: &Worktree, faults: &Faults) -> Result<Snapshot> {
-        self.checkout_at(
-            &worktree.path,
-            &worktree.git_dir.clone().map_err(Error)?.join("index"),
-            true,
-            faults,
-        )
+        let index = IndexDir::open(&worktree.git_dir.clone().map_err(Error)?.join("index"), &self.objects)?;
+        Ok(self.checkout_at(&worktree.path, &index, Purpose::Personal, faults))
     }
 }
 

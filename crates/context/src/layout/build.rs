@@ -124,7 +124,12 @@ impl Builder<'_> {
 
     fn refer(&mut self, (path, resolved): Probe, scope: Scope, may_open: bool) -> Reference {
         self.references += 1;
+        let view = self.finder.view;
+        let is_filtered = |real| view.root.relative(real).is_some_and(|path| self.snapshot.is_filtered(path));
         let target = match resolved {
+            Resolved::File(ref real, _) if view.person.is_none() && is_filtered(real) => {
+                Target::Uncounted(Uncounted::Filtered)
+            }
             Resolved::File(real, blob) => {
                 if may_open && !self.by_real.contains_key(&real) {
                     self.by_real.insert(real.clone(), FileId(self.files.len() as u32));

@@ -153,6 +153,7 @@ impl Reason {
             Self::RefusedType => "the client does not import files of this type",
             Self::Uncounted(Uncounted::Outside) => "uncounted: outside the repository",
             Self::Uncounted(Uncounted::Submodule) => "uncounted: inside a submodule",
+            Self::Uncounted(Uncounted::Filtered) => "uncounted: git stores it through a filter, such as LFS",
             Self::Binary => "the client refuses to read files of this type",
             Self::OutsideLaunch => "outside the launch directory",
         };

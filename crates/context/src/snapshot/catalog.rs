@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::{Node, Snapshot};
-use crate::{codex, outside_layout::is_outside_layout};
+use crate::{codex, outside_layout::is_outside_layout, path};
 
 /// Whether a name is, but for its case and small slips, one that the client looks for.
 pub fn is_notable_name(name: &[u8]) -> bool {
@@ -37,6 +37,19 @@ pub fn is_notable(path: &[u8]) -> bool {
 /// Whether a snapshot's one pass over its paths picks out this one.
 pub fn is_catalogued(path: &[u8]) -> bool {
     is_notable(path) || is_outside_layout(path)
+}
+
+/// Whether the client means the file at `path` to be one person's.
+pub fn is_personal_file(path: &str) -> bool {
+    let names = (path::file_name(path::parent(path)), path::file_name(path));
+    matches!(names, (_, "CLAUDE.local.md") | (".claude", "settings.local.json"))
+}
+
+/// Whether `path` has the name of an instruction file that is meant for the whole team.
+pub fn is_shared_instruction_file(path: &str) -> bool {
+    let name = path::file_name(path);
+    let is_rule = || name.ends_with(".md") && format!("/{path}").contains("/.claude/rules/");
+    matches!(name, "CLAUDE.md" | "AGENTS.md") || is_rule() && !name.contains(".local.")
 }
 
 /// Directly in a `.claude` directory, or anywhere in its rules. Skills and the like are not.

@@ -5,31 +5,56 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use gix_ignore::glob::{Pattern, pattern::Case, wildmatch::Mode};
 use rustc_hash::FxHashMap;
 
 use super::{Kind, Snapshot};
 use crate::{limits, path};
 
+/// The patterns of one `.gitignore`, or of another file of that form.
+pub struct IgnoreFile {
+    patterns: Vec<Pattern>,
+    case: Case,
+}
+
+impl IgnoreFile {
+    pub fn parse(bytes: &[u8], ignores_case: bool) -> Self {
+        let patterns = gix_ignore::parse(bytes, false).map(|(pattern, ..)| pattern).collect();
+        Self { patterns, case: if ignores_case { Case::Fold } else { Case::Sensitive } }
+    }
+
+    /// What the last pattern to match says of a path from this file's directory. `None` if none matches.
+    pub fn ignores(&self, path: &str, is_dir: bool) -> Option<bool> {
+        let name_start = path.rfind('/').map(|slash| slash + 1);
+        let matches = |pattern: &&Pattern| {
+            let mode = Mode::NO_MATCH_SLASH_LITERAL;
+            pattern.matches_repo_relative_path(path.into(), name_start, Some(is_dir), self.case, mode)
+        };
+        self.patterns.iter().rev().find(matches).map(|pattern| !pattern.is_negative())
+    }
+}
+
+impl Snapshot {
+    pub fn with_ignored_instructions(self, paths: Vec<String>) -> Self {
+        Self { ignored_instructions: paths.into(), ..self }
+    }
+
+    /// The team's instruction files that are on disk but left out, because git ignores them. Only a
+    /// snapshot of the working tree knows of any.
+    pub fn ignored_instructions(&self) -> &[String] {
+        &self.ignored_instructions
+    }
+}
+
 pub struct Ignored {
     snapshot: Snapshot,
     lines: AtomicUsize,
-    by_dir: Mutex<FxHashMap<String, Arc<Gitignore>>>,
+    by_dir: Mutex<FxHashMap<String, Arc<IgnoreFile>>>,
 }
 
 impl Ignored {
     pub fn new(snapshot: &Snapshot) -> Self {
         Self { snapshot: snapshot.clone(), lines: AtomicUsize::new(0), by_dir: Mutex::default() }
-    }
-
-    /// Parses the text of a `.gitignore`. Paths are matched relative to its directory.
-    pub fn parse(text: &str) -> Gitignore {
-        let mut builder = GitignoreBuilder::new(".");
-        for line in text.lines() {
-            // To git braces are plain characters, and a line that it cannot use matches nothing.
-            let _ = builder.add_line(None, &line.replace('{', "[{]").replace('}', "[}]"));
-        }
-        builder.build().unwrap_or_else(|_| Gitignore::empty())
     }
 
     /// Whether git would ignore something at `path`, be it a file or a directory.
@@ -43,15 +68,12 @@ impl Ignored {
     }
 
     fn names(&self, path: &str, is_dir: bool) -> bool {
-        let verdict = path::ancestors(path).find_map(|dir| {
-            let rules = self.rules(dir);
-            let matched = rules.matched(path[dir.len()..].trim_start_matches('/'), is_dir);
-            (!matched.is_none()).then_some(matched.is_ignore())
-        });
+        let verdict = path::ancestors(path)
+            .find_map(|dir| self.rules(dir).ignores(path[dir.len()..].trim_start_matches('/'), is_dir));
         verdict == Some(true)
     }
 
-    fn rules(&self, dir: &str) -> Arc<Gitignore> {
+    fn rules(&self, dir: &str) -> Arc<IgnoreFile> {
         let mut by_dir = self.by_dir.lock().unwrap_or_else(PoisonError::into_inner);
         let parse = || {
             let path = super::child_path(dir, ".gitignore");
@@ -62,7 +84,7 @@ impl Ignored {
             if is_refused {
                 self.snapshot.faults().past_limit(limits::IGNORE_LINES, "lines of `.gitignore`");
             }
-            Arc::new(text.filter(|_| !is_refused).map_or_else(Gitignore::empty, |text| Self::parse(&text)))
+            Arc::new(IgnoreFile::parse(text.filter(|_| !is_refused).unwrap_or_default().as_bytes(), false))
         };
         by_dir.entry(dir.into()).or_insert_with(parse).clone()
     }

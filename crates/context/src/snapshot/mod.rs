@@ -3,6 +3,7 @@
 //! Nothing here returns an error. What cannot be read counts as absent and is noted in [`Faults`], which a
 //! command looks at before it reports anything.
 
+mod attributes;
 mod catalog;
 mod delta;
 mod ignored;
@@ -13,9 +14,10 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
-pub use catalog::{is_catalogued, is_notable, is_notable_name};
+pub use attributes::{ATTRIBUTES_FILE, Attributes};
+pub use catalog::{is_catalogued, is_notable, is_notable_name, is_personal_file, is_shared_instruction_file};
 pub use delta::{Changed, Delta};
-pub use ignored::Ignored;
+pub use ignored::{IgnoreFile, Ignored};
 use rayon::prelude::*;
 
 use crate::{limits, path};
@@ -218,6 +220,8 @@ pub struct Snapshot {
     root: Arc<Dir>,
     faults: Faults,
     listed: Arc<Listed>,
+    attributes: Arc<Attributes>,
+    ignored_instructions: Arc<[String]>,
 }
 
 struct Nothing;
@@ -235,7 +239,13 @@ impl Source for Nothing {
 impl Snapshot {
     pub fn new(source: Box<dyn Source>, id: Option<ObjectId>, faults: Faults) -> Self {
         let root = Arc::new(Dir { path: "".into(), id, source, listing: OnceLock::new() });
-        Self { root, faults, listed: Arc::default() }
+        Self {
+            root,
+            faults,
+            listed: Arc::default(),
+            attributes: Arc::default(),
+            ignored_instructions: Arc::default(),
+        }
     }
 
     /// What a first commit is compared with.
