@@ -1,4 +1,4 @@
-//! `ctxgate hook install` and `uninstall`: putting the pre-commit hook in place, and taking it out.
+//! `ctxgate hook install` and `uninstall`: putting git's hooks in place, and taking them out.
 //!
 //! A hook that was there before is renamed and never rewritten, so its bytes, its mode and, if it is
 //! a link, its target all come back as they were.
@@ -6,40 +6,83 @@
 mod manager;
 mod script;
 
-use std::ffi::OsStr;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
+use std::{
+    env,
+    ffi::OsStr,
+    fs, io,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use anyhow::{Context, Result, bail, ensure};
+use ctxgate_source::{Project, os_path, write};
 
-use self::manager::Manager;
+use self::{manager::Manager, script::Call};
 
+const COMMAND: &str = "ctxgate check --staged --quiet";
 const HOOK: &str = "pre-commit";
+/// What git runs in its place for a merge without conflicts.
+const MERGE_HOOK: &str = "pre-merge-commit";
 const KEPT: &str = "pre-commit.before-ctxgate";
-/// Where the pre-commit framework moves a hook that it finds, and goes on running it.
-const ADOPTED: &str = "pre-commit.legacy";
 /// The hook's fallback when ctxgate is not on `PATH`. It is a setting, not a line of the hook, since
 /// a hooks directory may be committed and shared.
 const BINARY_KEY: &str = "ctxgate.binary";
 
-/// Installs the hook in the repository around `dir`, and returns what to tell the user.
-pub fn install(dir: &Path) -> Result<String> {
-    let hooks = hooks_dir(dir)?;
-    ensure!(
-        hooks.is_dir() || !hooks.exists(),
-        "{} is no directory, so git runs no hooks here. Unset core.hooksPath, or point it at one",
-        hooks.display()
-    );
-    let root = git(dir, &["rev-parse", "--show-toplevel"]).map_or_else(|_| dir.to_owned(), PathBuf::from);
-    let (hook, kept) = (hooks.join(HOOK), hooks.join(KEPT));
-    let current = read(&hook)?;
-    let was_installed = current.as_deref().is_some_and(script::is_ours);
-    let foreign = current.filter(|_| !was_installed);
+/// A repository's hooks directory, which no other run changes while this exists.
+struct Hooks {
+    dir: PathBuf,
+    root: PathBuf,
+    _locks: (Option<write::Lock>, Option<fs::File>),
+}
 
-    if !was_installed && let Some(manager) = Manager::owning(&hooks, foreign.as_deref().unwrap_or_default()) {
-        let (name, advice) = (manager.name, manager.advice(&root));
+impl Hooks {
+    fn lock(inside: &Path) -> Result<Self> {
+        let (dir, project) = (hooks_dir(inside)?, Project::discover(inside)?);
+        let repository_lock = project.lock()?;
+        // Several repositories may share the directory. Not every system can lock one.
+        let dir_lock = fs::File::open(&dir).ok().filter(|dir| dir.lock().is_ok());
+        Ok(Self { dir, root: os_path(&project.root), _locks: (repository_lock, dir_lock) })
+    }
+
+    /// Where ctxgate's hook of this name is. The pre-commit framework renames one that it finds, and runs it.
+    fn ours(&self, name: &str) -> Result<Option<PathBuf>> {
+        for path in [name, &format!("{name}.legacy")].map(|name| self.dir.join(name)) {
+            if read(&path)?.as_deref().is_some_and(script::is_ours) {
+                return Ok(Some(path));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns a note if another hook has that name.
+    fn install_merge_hook(&self) -> Result<Option<String>> {
+        let path = self.dir.join(MERGE_HOOK);
+        if read(&path)?.is_some_and(|text| !script::is_ours(&text)) {
+            return Ok(Some(format!(
+                "{MERGE_HOOK} was left as it is. To check clean merges, have it run `{COMMAND}`."
+            )));
+        }
+        write_hook(&path, &script::pre_merge_commit()).map(|()| None)
+    }
+}
+
+/// Installs the hooks in the repository around `dir`, and returns what to tell the user.
+pub fn install(dir: &Path) -> Result<String> {
+    let hooks = Hooks::lock(dir)?;
+    ensure!(
+        hooks.dir.is_dir() || !hooks.dir.exists(),
+        "{} is no directory, so git runs no hooks here. Unset core.hooksPath, or point it at one",
+        hooks.dir.display()
+    );
+    let (root, hook, kept) = (&hooks.root, hooks.dir.join(HOOK), hooks.dir.join(KEPT));
+    let (installed, foreign) = match read(&hook)? {
+        Some(text) if script::is_ours(&text) => (Some(text), None),
+        other => (None, other),
+    };
+    if installed.is_none()
+        && let Some(manager) = Manager::owning(root, &hooks.dir, foreign.as_deref().unwrap_or_default())
+    {
+        let (name, advice) = (manager.name(), manager.advice(root));
         return Ok(format!("{name} manages the hooks here, so nothing was installed. {advice}"));
     }
     let already_kept = read(&kept)?;
@@ -50,65 +93,65 @@ pub fn install(dir: &Path) -> Result<String> {
         hook.display(),
     );
     let earlier = foreign.as_deref().or(already_kept.as_deref());
-    let Some(text) = script::running(earlier.unwrap_or_default()) else {
+    let proven = Call::proven_for(earlier.unwrap_or_default());
+    if proven.is_none() && foreign.is_some() && is_executable(&hook) {
         return Ok(format!(
-            "{} depends on its own file name, so it cannot be moved aside and nothing was installed. \
-             Have it run this, and fail if this fails:\n\n    ctxgate check --staged --quiet",
+            "{} might stop working if it were moved aside, so nothing was installed. \
+             Have it run this, and fail if this fails:\n\n    {COMMAND}",
             hook.display(),
         ));
+    }
+    let fate = match proven {
+        _ if !is_executable(if foreign.is_some() { &hook } else { &kept }) => {
+            "stays off, since it is not executable"
+        }
+        Some(_) => "runs first",
+        None => "runs first. If it acts on its own file name, run `ctxgate hook uninstall` to put it back",
     };
+    let call = proven.unwrap_or_else(|| Call::made_by(installed.as_deref().unwrap_or_default()));
 
     let binary = env::current_exe().context("cannot tell where this ctxgate is")?;
-    let new = draft(&hooks, &text).with_context(|| format!("cannot write to {}", hooks.display()))?;
     git(dir, &[OsStr::new("config"), OsStr::new("--local"), OsStr::new(BINARY_KEY), binary.as_os_str()])?;
-    if foreign.is_some() {
-        rename(&hook, &kept)?;
+    if foreign.is_some() && already_kept.is_none() {
+        // With a second name in place of a move, the old hook stays in force until the new one is whole.
+        fs::hard_link(&hook, &kept).or_else(|_| rename(&hook, &kept))?;
     }
-    new.persist(&hook).with_context(|| format!("cannot write {}", hook.display()))?;
+    write_hook(&hook, &script::pre_commit(&call))?;
 
-    let state = if was_installed {
-        "The hook was already installed, and is up to date"
-    } else {
-        "Installed the hook"
+    let state = match installed {
+        Some(_) => "The hook was already installed, and is up to date",
+        None => "Installed the hook",
     };
     let mut lines = vec![format!("{state}: {}", hook.display())];
-    let fate = if is_executable(&kept) { "runs first" } else { "stays off, since it is not executable" };
     lines.extend(earlier.map(|_| format!("The hook that was there before is now {KEPT}, and {fate}.")));
+    lines.extend(hooks.install_merge_hook()?);
     lines.extend(reach(dir));
-    lines.extend(Manager::configured_in(&root).map(|manager| {
-        format!(
-            "This repository also uses {}, which may take the hook over. {}",
-            manager.name,
-            manager.advice(&root)
-        )
+    lines.extend(Manager::configured_in(root).map(|manager| {
+        let (name, advice) = (manager.name(), manager.advice(root));
+        format!("This repository also uses {name}, which may take the hook over. {advice}")
     }));
     Ok(lines.join("\n"))
 }
 
-/// Removes the hook, puts back the one that it displaced, and returns what to tell the user.
+/// Removes the hooks, puts back the one that they displaced, and returns what to tell the user.
 pub fn uninstall(dir: &Path) -> Result<String> {
-    let hooks = hooks_dir(dir)?;
-    let mut installed = None;
-    for path in [ADOPTED, HOOK].map(|name| hooks.join(name)) {
-        if read(&path)?.as_deref().is_some_and(script::is_ours) {
-            installed = Some(path);
-        }
-    }
-    let Some(hook) = installed else {
-        return Ok(format!("No hook of ctxgate's is in {}, so nothing was changed.", hooks.display()));
+    let hooks = Hooks::lock(dir)?;
+    let (hook, merge_hook, kept) = (hooks.ours(HOOK)?, hooks.ours(MERGE_HOOK)?, hooks.dir.join(KEPT));
+    let Some(shown) = hook.as_ref().or(merge_hook.as_ref()).map(|path| path.display()) else {
+        return Ok(format!("No hook of ctxgate's is in {}, so nothing was changed.", hooks.dir.display()));
     };
-
     if git(dir, &["config", "--local", BINARY_KEY]).is_ok() {
         git(dir, &["config", "--local", "--unset-all", BINARY_KEY])?;
     }
-    let kept = hooks.join(KEPT);
-    if kept.symlink_metadata().is_ok() {
-        rename(&kept, &hook)?;
-        Ok(format!("Removed the hook, and restored the one that was there before: {}", hook.display()))
-    } else {
-        fs::remove_file(&hook).with_context(|| format!("cannot remove {}", hook.display()))?;
-        Ok(format!("Removed the hook: {}", hook.display()))
+    let remove =
+        |path: &PathBuf| fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()));
+    merge_hook.iter().try_for_each(remove)?;
+    if let Some(hook) = hook.as_ref().filter(|_| kept.symlink_metadata().is_ok()) {
+        rename(&kept, hook)?;
+        return Ok(format!("Removed the hook, and restored the one that was there before: {shown}"));
     }
+    hook.iter().try_for_each(remove)?;
+    Ok(format!("Removed the hook: {shown}"))
 }
 
 /// Git is asked, since it alone is sure to agree with git about worktrees and `core.hooksPath`.
@@ -158,14 +201,8 @@ fn is_executable(_: &Path) -> bool {
     true
 }
 
-/// The new hook under a temporary name, so that no commit ever runs half of it.
-fn draft(hooks: &Path, text: &str) -> io::Result<tempfile::TempPath> {
-    fs::create_dir_all(hooks)?;
-    let mut file = tempfile::NamedTempFile::new_in(hooks)?;
-    file.write_all(text.as_bytes())?;
-    #[cfg(unix)]
-    file.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-    Ok(file.into_temp_path())
+fn write_hook(path: &Path, text: &str) -> Result<()> {
+    write::script(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn rename(from: &Path, to: &Path) -> Result<()> {

@@ -208,6 +208,13 @@ fn names_that_are_not_utf8_count() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn twelve_threads_fit_in_two_gigabytes_of_address_space() {
+    let repo = fill(Repo::new());
+    Run::of(repo.command("sh").args(["-c", "ulimit -v 2000000; exec \"$0\" -j 12 check", CTXGATE])).exits(0);
+}
+
 #[test]
 fn a_missing_or_corrupt_object_is_refused_by_its_path() {
     for (path, is_corrupt) in [("in/CLAUDE.md", false), ("in/CLAUDE.md", true), ("out/deep", false)] {

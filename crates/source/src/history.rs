@@ -1,6 +1,6 @@
 //! Commits: by name, along a range, and those that the index is about to be merged onto.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::BTreeMap, ffi::OsString};
 
 use ctxgate_context::snapshot::ObjectId;
 use rustc_hash::FxHashSet;
@@ -97,7 +97,11 @@ impl Repository {
         if self.is_unborn() {
             return Ok(Vec::new());
         }
-        let merged = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        // A clean merge runs its hook before it writes that file, but names each commit in a variable.
+        let named =
+            |(name, _): (OsString, _)| Some(format!("{}\n", name.to_str()?.strip_prefix("GITHEAD_")?));
+        let merged = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD"))
+            .unwrap_or_else(|_| std::env::vars_os().filter_map(named).collect());
         let parents = ["HEAD"].into_iter().chain(merged.lines()).map(|name| self.commit(name));
         parents.collect::<Result<_>>().map_err(|error| Error(format!("cannot read HEAD: {error}")))
     }

@@ -1,5 +1,8 @@
 //! `ctxgate hook`, and real commits through the hook that it installs.
 
+mod earlier;
+mod managers;
+
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
@@ -145,6 +148,24 @@ fn the_commit_that_ends_a_merge_answers_only_for_what_no_parent_had() {
 }
 
 #[test]
+fn a_clean_merge_is_checked_and_answers_only_for_what_no_parent_had() {
+    let repo = repository();
+    repo.write("docs/missing.md", GOOD).commit("Add a guide");
+    for (branch, text) in [("broken", "Read @gone.md too.\n"), ("imports", "Read @../docs/missing.md too.\n")]
+    {
+        repo.git(&["switch", "-c", branch, "main"]);
+        repo.write(&format!("{branch}/CLAUDE.md"), text).commit("Add instructions");
+    }
+    repo.git(&["switch", "main"]);
+    repo.remove("docs").commit("Delete the guide");
+    hook(&repo, "install").is(0, "Installed");
+    let merge =
+        |branch| Outcome::of(repo.command("git").env("PATH", path_with_ctxgate()).args(["merge", branch]));
+    merge("broken").is(0, "Merge made");
+    merge("imports").is_blocked();
+}
+
+#[test]
 fn one_install_from_a_linked_worktree_covers_them_all() {
     let repo = repository();
     repo.git(&["worktree", "add", "../linked"]);
@@ -178,135 +199,14 @@ fn a_global_hooks_path_is_pointed_out() {
 }
 
 #[test]
-fn an_earlier_hook_runs_first_and_can_still_refuse() {
-    let repo = repository();
-    repo.write_executable(
-        HOOK,
-        "#!/bin/sh\ngit add CLAUDE.md\n[ ! -e refuse ] || { echo refused; exit 1; }\n",
-    );
-    hook(&repo, "install").is(0, "runs first");
-
-    // Only the earlier hook stages this.
-    commit(repo.write("CLAUDE.md", BROKEN), &["--allow-empty"]).is_blocked();
-    commit(repo.write_all(&[("CLAUDE.md", GOOD), ("refuse", "")]), &["--allow-empty"]).is(1, "refused");
-    commit(repo.remove("refuse"), &["--allow-empty"]).is_silent();
-}
-
-#[test]
-fn installing_twice_and_uninstalling_restores_every_byte() {
-    let repo = repository();
-    let earlier = b"#!/bin/sh\n# caf\xe9\r\nexit 0";
-    let state = || {
-        let names = fs::read_dir(repo.root().join(".git/hooks")).unwrap().count();
-        let hook = repo.root().join(HOOK);
-        (names, fs::read(&hook).unwrap(), hook.metadata().unwrap().permissions(), repo.read(".git/config"))
-    };
-    repo.write_executable(HOOK, earlier);
-    let before = state();
-
-    hook(&repo, "install").is(0, "Installed");
-    let installed = state();
-    hook(&repo, "install").is(0, "already installed");
-    assert_eq!(state(), installed);
-
-    hook(&repo, "uninstall").is(0, "restored");
-    assert_eq!(state(), before);
-    hook(&repo, "uninstall").is(0, "nothing was changed");
-    assert_eq!(state(), before);
-}
-
-#[test]
-fn the_hook_of_another_release_is_replaced_and_not_kept() {
-    let repo = repository();
-    repo.write_executable(HOOK, "#!/bin/sh\n# ctxgate-hook: in other words\nexit 1\n");
-    hook(&repo, "install").is(0, "already installed");
-    commit(&repo, &["--allow-empty"]).is_silent();
-    hook(&repo, "uninstall").is(0, "Removed the hook:");
-    assert!(!repo.root().join(HOOK).exists());
-}
-
-#[cfg(unix)]
-#[test]
-fn a_linked_hook_that_acts_on_its_name_still_sees_that_name() {
-    let repo = repository();
-    repo.write_executable("hooks.sh", "#!/bin/sh -e\necho \"called as $(basename \"$0\").\"\n");
-    repo.link(HOOK, "../../hooks.sh");
-    hook(&repo, "install").is(0, "runs first");
-
-    commit(&repo, &["--allow-empty"]).is(0, "called as pre-commit.\n");
-    commit(repo.write("CLAUDE.md", BROKEN), &["-a"]).is_blocked();
-    hook(&repo, "uninstall").is(0, "restored");
-    assert_eq!(repo.root().join(HOOK).read_link().unwrap(), Path::new("../../hooks.sh"));
-}
-
-#[cfg(unix)]
-#[test]
-fn a_hook_that_was_switched_off_stays_off() {
-    let repo = repository();
-    hook(repo.write(HOOK, "#!/bin/sh\nexit 1\n"), "install").is(0, "Installed");
-    commit(&repo, &["--allow-empty"]).is_silent();
-}
-
-#[test]
-fn a_hook_that_cannot_be_renamed_is_left_alone() {
-    let repo = repository();
-    let earlier = "#!/usr/bin/env ruby\nrun File.basename($0)\n";
-    hook(repo.write_executable(HOOK, earlier), "install").is(0, "nothing was installed");
-    assert_eq!(repo.read(HOOK), earlier);
-}
-
-#[test]
-fn a_kept_hook_is_never_overwritten() {
-    let repo = repository();
-    hook(repo.write_executable(HOOK, "#!/bin/sh\necho first\n"), "install").is(0, "Installed");
-    hook(repo.write_executable(HOOK, "#!/bin/sh\necho second\n"), "install").is(2, "delete or merge");
-    assert!(repo.read(".git/hooks/pre-commit.before-ctxgate").contains("first"));
-    assert!(repo.read(HOOK).contains("second"));
-}
-
-#[test]
-fn a_hook_manager_gets_advice_instead_of_a_hook() {
-    for (hooks, text, file) in [
-        (".husky/_", "#!/usr/bin/env sh\n", ".husky/pre-commit"),
-        (".git/hooks", "#!/bin/sh\ncall_lefthook run \"pre-commit\"\n", "lefthook.yml"),
-        (".git/hooks", "#!/usr/bin/env bash\n# File generated by pre-commit\n", ".pre-commit-config.yaml"),
-    ] {
-        let (repo, path) = (repository(), format!("{hooks}/pre-commit"));
-        repo.write_executable(&path, text).git(&["config", "core.hooksPath", hooks]);
-        let outcome = hook(&repo, "install");
-        outcome.is(0, &format!("nothing was installed. Add this to {file}:"));
-        outcome.is(0, "ctxgate check --staged --quiet");
-        assert_eq!(repo.read(&path), text);
-    }
-}
-
-#[test]
-fn a_manager_that_has_no_hooks_yet_is_pointed_out() {
-    let repo = repository();
-    hook(repo.write(".lefthook.yml", ""), "install")
-        .is(0, "may take the hook over. Add this to .lefthook.yml");
-    commit(repo.write("CLAUDE.md", BROKEN), &["-a"]).is_blocked();
-}
-
-#[test]
-fn the_hook_is_removed_even_after_pre_commit_has_adopted_it() {
-    let repo = gated();
-    repo.write(".git/hooks/pre-commit.legacy", repo.read(HOOK))
-        .write(HOOK, "# File generated by pre-commit\n");
-    hook(&repo, "uninstall").is(0, "pre-commit.legacy");
-    assert!(!repo.root().join(".git/hooks/pre-commit.legacy").exists());
-    assert!(repo.root().join(HOOK).exists());
-}
-
-#[test]
-fn off_the_path_the_installing_binary_is_used_and_without_it_the_commit_passes() {
+fn off_the_path_the_installing_binary_is_used_and_without_it_the_commit_stops() {
     let repo = gated();
     let path = env::join_paths(path_without_ctxgate()).unwrap();
     repo.write("CLAUDE.md", BROKEN);
     commit_with_path(&repo, ".", &["-a"], path.clone()).is_blocked();
 
     repo.git(&["config", "ctxgate.binary", "../deleted/ctxgate"]);
-    commit_with_path(&repo, ".", &["-a"], path).is(0, "cargo install");
+    commit_with_path(&repo, ".", &["-a"], path).is(1, "cargo install");
 }
 
 #[test]
