@@ -20,10 +20,10 @@ inputs:
       Unless it is never, a comment that already exists is kept up to date.
     default: on-findings
   accept-label:
-    description: A pull request with this label is judged by its own policy, and not the base's.
+    description: A pull request with this label is checked under its own policy, until its next push.
     default: accept-ctxgate-policy
   token:
-    description: For fetching history, reading labels and commenting.
+    description: For fetching history, reading and removing the label, and commenting.
     default: ${{ github.token }}
   comment-author:
     description: The login that the token comments as. Needed only for the token of your own GitHub App.
@@ -43,7 +43,9 @@ outputs:
     description: The path of the Markdown report.
     value: ${{ steps.gate.outputs.report }}
   sarif:
-    description: The path of the SARIF report. Empty if the change could not be checked.
+    description: >-
+      The path of the SARIF report: the regressions of a pull request, and otherwise every finding.
+      Empty if the change could not be checked.
     value: ${{ steps.gate.outputs.sarif }}
 
 # Every value reaches a script through its environment, so that none is ever read as code.
@@ -101,6 +103,9 @@ runs:
         INPUT_PATH: ${{ inputs.path }}
         INPUT_STRICT: ${{ inputs.strict }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        PULL_ACTION: ${{ github.event.action }}
+        PULL_NEW_LABEL: ${{ github.event.label.name == inputs.accept-label }}
+        PULL_FROM_FORK: ${{ github.event.pull_request.head.repo.full_name != github.repository }}
         PULL_NUMBER: ${{ github.event.pull_request.number }}
         PULL_BASE: ${{ github.event.pull_request.base.sha }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}

@@ -23,7 +23,7 @@ fail() {
 }
 
 check() {
-    local ctxgate=${INPUT_BINARY:-$RUNNER_TEMP/ctxgate/bin/ctxgate} base='' head='' args
+    local ctxgate=${INPUT_BINARY:-$RUNNER_TEMP/ctxgate/bin/ctxgate} base='' head='' verdict=0
     case $INPUT_COMMENT in
     on-findings | always | never) ;;
     *) fail "The input 'comment' must be on-findings, always or never." ;;
@@ -35,16 +35,35 @@ check() {
 
     lend_token_to_git
     find_change
-    if [[ -n $base ]]; then
-        deepen
-        args=(--base "$base" --head "$head")
-        if policy_is_accepted; then args+=(--policy-from head); fi
+    if [[ -z $base ]]; then
+        run --rev "$head" || verdict=$?
     else
-        args=(--rev "$head")
+        deepen
+        compare || verdict=$?
     fi
-    if [[ $INPUT_STRICT == true ]]; then args+=(--strict); fi
-    "$ctxgate" check "${args[@]}" --format github --output "markdown=$report" --output "sarif=$sarif" |
-        tee "$annotations"
+    cat "$annotations"
+    # Code scanning closes every alert that a branch's upload lacks, so that must hold the old findings too.
+    if [[ -n $base && -z $PULL_NUMBER ]] && ((verdict < 2)); then
+        "$ctxgate" check --rev "$head" --format sarif >"$sarif" || (($? == 1)) || return 2
+    fi
+    return "$verdict"
+}
+
+compare() {
+    local verdict=0 sides=(--base "$base" --head "$head")
+    if [[ -n $PULL_NUMBER ]] && label_holds; then sides+=(--policy-from head); fi
+    run "${sides[@]}" || verdict=$?
+    # Labels are asked for only where they could change the verdict.
+    if [[ -z $PULL_NUMBER ]] && ((verdict != 0)) && lands_labelled_pull_request "$base" "$head"; then
+        run "${sides[@]}" --policy-from head
+    else
+        return "$verdict"
+    fi
+}
+
+run() {
+    if [[ $INPUT_STRICT == true ]]; then set -- "$@" --strict; fi
+    "$ctxgate" check "$@" --format github --output "markdown=$report" --output "sarif=$sarif" >"$annotations"
 }
 
 # A subshell, so that a report follows however the check ends. Within `||`, it would lose `set -e`.

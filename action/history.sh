@@ -27,6 +27,9 @@ find_change() {
     fi
 
     if [[ -n $INPUT_BASE ]]; then
+        if is_tag_and_branch "$INPUT_BASE"; then
+            fail "The input 'base' names both a tag and a branch. Start it with refs/tags/ or origin/."
+        fi
         base=$(commit_id "$INPUT_BASE") || fail "The input 'base' is not a branch or commit of origin."
     elif [[ -n $PULL_HEAD ]]; then
         # A trial merge may be made on a newer base than the event names.
@@ -51,14 +54,20 @@ find_push_base() {
     fi
 }
 
+is_tag_and_branch() {
+    (($(git ls-remote --refs origin "refs/tags/$1" "refs/heads/$1" | cut -f 1 | uniq | wc -l) > 1))
+}
+
 # Prints the id of the commit that $1 names, here or else on origin.
 commit_id() {
-    local depth=''
-    git rev-parse --quiet --verify --end-of-options "$1^{commit}" && return
+    local depth='' here=$1 there=$1
+    # Git takes a tag before a branch of the same name, so a branch of origin is spelled in full.
+    if [[ $1 == origin/* ]]; then here=refs/remotes/$1 there=refs/heads/${1#origin/}; fi
+    git rev-parse --quiet --verify --end-of-options "$here^{commit}" && return
     # What is fetched is a refspec, in which these would mean more than a name.
     [[ $1 != *[:*]* ]] || return
     if is_shallow; then depth=--depth=1; fi
-    fetch ${depth:+"$depth"} -- origin "${1#origin/}" && git rev-parse --verify 'FETCH_HEAD^{commit}'
+    fetch ${depth:+"$depth"} -- origin "$there" && git rev-parse --verify 'FETCH_HEAD^{commit}'
 }
 
 # Fetches in growing steps, because most branches are short and all of a monorepo's history is not.

@@ -28,7 +28,9 @@ download() {
 
     mkdir -p "$prefix/bin"
     cd "$prefix"
-    gh release download --repo "$RELEASE_REPOSITORY" --pattern "$name.tar.gz*" --clobber -- "$RELEASE"
+    # Left to itself, gh would ask github.com, and show it the token of another server.
+    GH_HOST=${GITHUB_SERVER_URL#*://} GH_ENTERPRISE_TOKEN=$GH_TOKEN \
+        gh release download --repo "$RELEASE_REPOSITORY" --pattern "$name.tar.gz*" --clobber -- "$RELEASE"
     "${sum[@]}" -c "$name.tar.gz.sha256"
     tar -xzf "$name.tar.gz"
     cp "$name"/ctxgate* bin/

@@ -2,7 +2,7 @@ name: ctxgate
 
 on:
   pull_request:
-    types: [opened, reopened, synchronize, labeled, unlabeled]
+    types: [opened, reopened, synchronize, edited, labeled, unlabeled]
   merge_group:
   push:
     branches: [main]

@@ -22,6 +22,10 @@ pub struct State {
     /// A comment's id is its position.
     pub comments: Vec<Comment>,
     pub labels: Vec<&'static str>,
+    /// The commit by which it landed. Without one, every commit belongs to it.
+    pub landed_as: Option<String>,
+    /// Every request gets a server error.
+    pub is_down: bool,
     /// The token is a fork's.
     pub read_only: bool,
     /// The token is this person's, and not the workflow's.
@@ -81,6 +85,9 @@ impl State {
         if !request.headers().iter().any(carries_token) {
             return refuse(401, "Requires authentication");
         }
+        if self.is_down {
+            return refuse(502, "Bad Gateway");
+        }
         let sent: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
         let body = sent["body"].as_str().filter(|body| body.chars().count() <= MAX_COMMENT_CHARACTERS);
         let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
@@ -95,6 +102,15 @@ impl State {
                 None => refuse(403, "Resource not accessible by integration"),
             },
             ("GET", ["pulls", "7"], _) => (200, pull, None),
+            ("GET", ["commits", id, "pulls"], _) if self.landed_as.as_ref().is_some_and(|own| own != id) => {
+                (200, json!([]), None)
+            }
+            ("DELETE", ["issues", "7", "labels", name], _) if !self.read_only => {
+                let escaped =
+                    |label: &str| label.bytes().map(|byte| format!("%{byte:02x}")).collect::<String>();
+                self.labels.retain(|label| label != name && escaped(label) != *name);
+                (200, json!([]), None)
+            }
             ("GET", ["commits", _, "pulls"], _) => (200, json!([pull]), None),
             ("GET", ["issues", "7", "comments"], _) => self.page(path, query),
             ("POST" | "PATCH", ..) if self.read_only => refuse(403, "Resource not accessible by integration"),

@@ -7,10 +7,11 @@
 #![cfg(unix)]
 
 mod api;
+mod labels;
 mod runner;
 
 use api::{BOT, Comment, TOKEN};
-use runner::{Forge, LABEL, NO_COMMIT};
+use runner::{Forge, NO_COMMIT};
 
 const BROKEN: &str = "Read @docs/missing.md first.\n";
 const MARKER: &str = "<!-- ctxgate -->";
@@ -19,17 +20,6 @@ const MARKER: &str = "<!-- ctxgate -->";
 fn regressed() -> Forge {
     let forge = Forge::new();
     forge.origin.write("CLAUDE.md", BROKEN).commit("Break an import");
-    forge
-}
-
-/// `topic` breaks an import, and switches off the check for that.
-fn self_approved() -> Forge {
-    let forge = Forge::new();
-    forge.origin.git(&["switch", "main"]);
-    forge.origin.write("ctxgate.toml", "").commit("Add a policy");
-    forge.origin.git(&["switch", "--force-create", "topic"]);
-    forge.origin.write_all(&[("CLAUDE.md", BROKEN), ("ctxgate.toml", "[checks]\nbroken-import = \"off\"\n")]);
-    forge.origin.commit("Lift the gate");
     forge
 }
 
@@ -80,16 +70,6 @@ fn the_pull_request_is_judged_whichever_side_is_checked_out() {
 }
 
 #[test]
-fn only_the_label_lets_a_pull_request_bring_its_own_policy() {
-    let forge = self_approved();
-    let job = || forge.pull_request().with("INPUT_COMMENT", "never");
-    job().exits(1);
-    job().with("PULL_ACCEPTED", "true").exits(0);
-    // Loosening the policy is still a warning.
-    job().with("PULL_ACCEPTED", "true").with("INPUT_STRICT", "true").exits(1);
-}
-
-#[test]
 fn a_push_is_compared_with_what_it_replaced_or_else_the_default_branch() {
     let forge = regressed();
     forge.advance(1);
@@ -115,6 +95,41 @@ fn another_event_needs_a_base_and_its_name_stays_a_name() {
     forge.origin.git(&["branch", name, "main"]);
     let run = forge.job("workflow_dispatch", "topic").with("INPUT_BASE", name).exits(1);
     assert!(!run.runner.root().join("ran").exists());
+}
+
+#[test]
+fn a_tag_never_stands_in_for_the_branch() {
+    let forge = regressed();
+    forge.origin.git(&["tag", "main", "topic"]);
+    let job = |base| forge.job("workflow_dispatch", "topic").with("INPUT_BASE", base);
+    job("origin/main").exits(1);
+    assert!(job("main").exits(2).log.contains("both a tag and a branch"));
+}
+
+#[test]
+fn the_sarif_of_a_push_keeps_the_old_findings() {
+    let forge = regressed();
+    forge.advance(1);
+    let run = forge.job("push", "topic").with("PUSH_BEFORE", &forge.id("topic~")).exits(0);
+    assert!(run.runner.read(&run.output("sarif")).contains("docs/missing.md"));
+}
+
+#[test]
+fn a_release_is_downloaded_from_the_server_that_issued_the_token() {
+    let runner = ctxgate_testkit::Repo::without_git();
+    runner.write_executable("gh", "#!/bin/sh\necho \"$GH_HOST $GH_ENTERPRISE_TOKEN\"\nexit 1\n");
+    let mut download = runner.command("bash");
+    download.args([concat!(env!("CARGO_MANIFEST_DIR"), "/action/install.sh"), "download"]);
+    download.env("PATH", format!("{}:{}", runner.root().display(), std::env::var("PATH").unwrap()));
+    download.env("RUNNER_TEMP", runner.base()).envs([
+        ("GH_TOKEN", TOKEN),
+        ("GITHUB_SERVER_URL", "https://forge.invalid"),
+        ("RELEASE", "v1.0.0"),
+        ("RELEASE_REPOSITORY", "acme/ctxgate"),
+        ("RUNNER_ARCH", "X64"),
+        ("RUNNER_OS", "Linux"),
+    ]);
+    assert_eq!(download.output().unwrap().stdout, format!("forge.invalid {TOKEN}\n").into_bytes());
 }
 
 #[test]
@@ -224,19 +239,4 @@ fn a_read_only_token_still_reports_and_still_gates() {
     forge.origin.write("docs/missing.md", "Keep names plain.\n").commit("Add the file");
     forge.pull_request().with("INPUT_COMMENT", "always").exits(0);
     assert_eq!(forge.api.state().comments, []);
-}
-
-#[test]
-#[ignore = "needs gh"]
-fn the_label_also_counts_in_the_merge_queue_and_for_the_push() {
-    let forge = self_approved();
-    let base = forge.id("main");
-    let queue = format!("gh-readonly-queue/main/pr-7-{base}");
-    forge.origin.git(&["branch", &queue]);
-
-    for (labels, code) in [(vec!["documentation"], 1), (vec!["documentation", LABEL], 0)] {
-        forge.api.state().labels = labels;
-        forge.job("merge_group", &queue).with("QUEUE_BASE", &base).exits(code);
-        forge.job("push", "topic").with("PUSH_BEFORE", &base).exits(code);
-    }
 }

@@ -1,6 +1,6 @@
 //! Annotations, as the workflow commands of GitHub Actions.
 
-use std::fmt::Write;
+use std::{cmp::Reverse, fmt::Write};
 
 use ctxgate_policy::Level;
 
@@ -19,7 +19,13 @@ fn property(text: &str) -> String {
 
 pub(crate) fn render(check: &Check) -> String {
     let mut commands = String::new();
-    for finding in &check.findings {
+    for note in &check.notes {
+        let _ = writeln!(commands, "::notice title=ctxgate::{}", data(&plain(note)));
+    }
+    // A runner keeps the first ten annotations of each level, so those that reach furthest go first.
+    let mut findings: Vec<_> = check.findings.iter().collect();
+    findings.sort_by_key(|it| (it.level != Level::Error, it.level == Level::Note, Reverse(it.directories)));
+    for finding in findings {
         let command = if finding.level == Level::Note { "notice" } else { finding.level.name() };
         let (file, line, message) =
             (property(&finding.spot.path), finding.spot.line, data(&full_message(finding)));
@@ -28,9 +34,6 @@ pub(crate) fn render(check: &Check) -> String {
             "::{command} file={file},line={line},title=ctxgate {}::{message}",
             finding.check
         );
-    }
-    for note in &check.notes {
-        let _ = writeln!(commands, "::notice title=ctxgate::{}", data(&plain(note)));
     }
     commands
 }
