@@ -2,12 +2,13 @@
 # hooks always run, and take no file names. Without `verbose`, warnings would never be shown.
 - id: ctxgate
   name: ctxgate
-  description: Reports what the commit makes worse in Claude Code's instructions. Built with cargo.
+  description: Reports what the commit makes worse in Claude Code's instructions. Built from source.
   entry: ctxgate check --staged --quiet
-  language: rust
+  # maturin builds the versions in Cargo.lock, which `language: rust` would ignore.
+  language: python
   always_run: true
   pass_filenames: false
-  stages: [pre-commit]
+  stages: [pre-commit, pre-merge-commit]
   verbose: true
   minimum_pre_commit_version: "3.2.0"
 
@@ -18,6 +19,6 @@
   language: system
   always_run: true
   pass_filenames: false
-  stages: [pre-commit]
+  stages: [pre-commit, pre-merge-commit]
   verbose: true
   minimum_pre_commit_version: "3.2.0"

@@ -11,9 +11,12 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
-use crate::project::{self, Binary};
+use crate::{
+    notices,
+    project::{self, Binary},
+};
 
-const DOCUMENTS: [&str; 3] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT"];
+const DOCUMENTS: [&str; 4] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT", notices::FILE];
 
 /// Each shell, and the file name under which it looks for completions.
 const COMPLETIONS: [(&str, &str); 5] = [
@@ -32,6 +35,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let binary = args.binary.get()?;
+    notices::run()?;
     let host = project::stdout(Command::new("rustc").args(["--print", "host-tuple"]))?;
     let name = format!("ctxgate-{}-{}", env!("CARGO_PKG_VERSION"), host.trim());
     let staging = tempfile::tempdir()?;

@@ -7,6 +7,7 @@ mod bench;
 mod conformance;
 mod dist;
 mod generate;
+mod notices;
 mod project;
 
 use std::process::ExitCode;
@@ -27,6 +28,8 @@ enum Task {
     Dist(dist::Args),
     /// Write docs/checks.md and the policy file's JSON Schema from the code
     Generate(generate::Args),
+    /// Write the licences of the crates in the binary, for the archive and the wheel
+    Notices,
     #[command(name = conformance::inside::TASK, hide = true)]
     InsideSandbox,
 }
@@ -38,6 +41,7 @@ fn main() -> ExitCode {
         Task::Conformance(args) => conformance::run(&args),
         Task::Dist(args) => dist::run(&args),
         Task::Generate(args) => generate::run(&args),
+        Task::Notices => notices::run(),
         Task::InsideSandbox => conformance::inside::run(),
     };
     result.unwrap_or_else(|error| {
