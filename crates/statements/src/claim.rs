@@ -26,6 +26,7 @@ pub struct Claim {
     pub(crate) name: Box<str>,
 }
 
+/// What a claim says of its subject.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Position {
     Order(Order),
@@ -55,12 +56,10 @@ pub(crate) enum Position {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Order {
     pub ban: bool,
-    /// A ban only on doing it by hand, or an order that may be carried out by a tool.
+    /// A tool may do it: the ban is only on doing it by hand, or the order does not say who does it.
     pub leaves_tools: bool,
     /// The rejected side of "a, not b", or a bad example.
     pub rejected: bool,
-    /// A ban only by its heading, column or mark.
-    pub example: bool,
     /// The subject is code, which belongs to one language whether or not that is said.
     pub is_code: bool,
 }
@@ -79,7 +78,7 @@ pub(crate) struct Versions {
     pub high: u64,
 }
 
-/// On what terms a position is held.
+/// How firmly a claim is made, where it applies, and what exceptions it has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Terms {
     pub force: Force,
@@ -87,21 +86,19 @@ pub(crate) struct Terms {
     pub exception: Exception,
     pub departure: Departure,
     /// Nested files may differ: the statement excepts a path, or its file lets them win.
-    pub gives_leave: bool,
+    pub lets_nested_differ: bool,
     /// Its file as a whole says that it wins over the files further out.
     pub overrides_outer: bool,
     /// Under a heading or label with a subject of its own.
     pub topical: bool,
-    /// That subject, for an absolute statement.
+    /// The words of that subject. Only absolute statements keep them.
     pub topic: Key,
     /// That subject may be a case that the statement is limited to.
     pub is_case: bool,
     /// Words beside it may limit it in a way that is not understood.
     pub unsure: bool,
-    /// Only shown or mentioned, in a file that also picks a rival.
+    /// The tool is only shown or mentioned, in a file that also picks one of its rivals.
     pub mixed: bool,
-    /// It names the role or setting too, as "Formatter: Black" does, and so is more than an item of a list.
-    pub declares: bool,
     /// Where the statement says that it applies.
     pub areas: Areas,
     /// Where the rest of its file suggests that it applies.
@@ -111,7 +108,8 @@ pub(crate) struct Terms {
 /// What a statement says that the subject of this claim leaves out.
 ///
 /// "Mock the database in tests" makes one claim on mocking the database in tests, and a narrowed one on
-/// mocking it at all. So a wider ban meets it in the index, and no pair of conditions is ever compared.
+/// mocking it at all. So "never mock the database" has the same subject as the second, and conditions
+/// never need to be compared with each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Narrowing {
     #[default]

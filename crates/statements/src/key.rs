@@ -61,7 +61,14 @@ macro_rules! stem {
         const { $crate::key::Key::stem($word) }
     };
 }
-pub(crate) use stem;
+
+/// The keys of several words, for [`Token::is`](crate::text::Token::is).
+macro_rules! stems {
+    ($($word:literal)+) => {
+        &const { [$($crate::key::Key::stem($word)),+] }
+    };
+}
+pub(crate) use {stem, stems};
 
 /// Folds the ASCII capitals among eight bytes.
 const fn lower_case(bytes: u64) -> u64 {

@@ -37,8 +37,7 @@ fn for_each_candidate<'a>(directive: &Directive<'a>, mut visit: impl FnMut(&'a T
         .take_while(|adjunct| !adjunct[0].starts_condition())
         .filter(|adjunct| adjunct[0].key != stem!("for") && adjunct[0].class != Class::Example);
     // "Vitest: unit tests" and "pnpm is the package manager" put the pick first.
-    let is_described = matches!(directive.form, Form::Fragment | Form::Guess)
-        || (directive.sense() == Sense::Use && directive.object.is_empty());
+    let is_described = matches!(directive.form, Form::Fragment | Form::Guess);
     let label = if is_described && directive.label.len() == 1 { directive.label } else { &[] };
     let actor = if directive.verb.is_none() && !directive.rejected { directive.actor } else { &[] };
     for phrase in [label, actor, directive.action, directive.object].into_iter().chain(means) {
@@ -115,7 +114,7 @@ impl<'a> Choice<'a> {
         if !stands || directive.sense() == Sense::Omit {
             return None;
         }
-        let mut scope = sentence.scope(directive, topic, |token| self.accounts_for(sentence, token));
+        let mut scope = sentence.scope(directive, topic, |token| self.accounts_for(token));
         if !self.family.each.is_empty() {
             scope.situation += std::mem::take(&mut scope.core) + modifiers(directive, self.family);
         }
@@ -167,13 +166,7 @@ impl<'a> Choice<'a> {
         // "Tabs" on its own may be a widget.
         let is_phrase = || self.picks().any(|(token, _)| token.text.contains([' ', '-']));
         // Rivals that are named side by side are a list of what exists.
-        let is_beside = |other: &&Directive<'_>| {
-            let shares_tail = other.tail.is_empty() || directive.tail.is_empty();
-            !other.ban
-                && shares_tail
-                && other.label.first().map(|first| first.start)
-                    == directive.label.first().map(|first| first.start)
-        };
+        let is_beside = |other: &&Directive<'_>| !other.ban;
         let is_rival = |token: &Token<'_>| {
             token.membership(self.index).is_some_and(|peer| !peer.needs_cue && peer.members & members == 0)
         };
@@ -223,14 +216,9 @@ impl<'a> Choice<'a> {
         !self.is_tool() || (!is_unsure && (!is_about_running || is_contrasted(sentence, self.index)))
     }
 
-    fn accounts_for(&self, sentence: &Sentence<'_>, word: &Token<'_>) -> bool {
-        // The "linting" of "Ruff for linting and formatting" does not narrow it as a formatter.
-        let is_role = |membership: &Membership| {
-            sentence.vocabulary.families[membership.family].topic.cues.iter().any(|cue| cue[..] == [word.key])
-        };
-        word.membership(self.index).is_some()
-            || self.things.iter().any(|(key, _)| *key == word.key)
-            || (self.is_cued && self.candidates.iter().flat_map(|token| token.memberships()).any(is_role))
+    /// Whether a word is a member, or one of the things that it is picked for.
+    fn accounts_for(&self, word: &Token<'_>) -> bool {
+        word.membership(self.index).is_some() || self.things.iter().any(|(key, _)| *key == word.key)
     }
 }
 
@@ -259,11 +247,6 @@ fn things_named(
         return Vec::new();
     }
     let thing = |key: Key| family.each.iter().find(|(word, _)| *word == key).copied();
-    // In "a kebab-case folder" the style is the folder's, whatever else is named.
-    let styled = |pair: &[Token<'_>]| thing(pair[1].key).filter(|_| pair[0].is_term());
-    if let Some(thing) = directive.tail.windows(2).find_map(styled) {
-        return vec![thing];
-    }
     let phrases = [directive.actor, directive.action, directive.object]
         .into_iter()
         .chain(directive.adjuncts())
@@ -291,13 +274,7 @@ fn modifiers(directive: &Directive<'_>, family: &Family) -> Key {
     let pairs = [directive.label, directive.actor, directive.object, directive.tail]
         .into_iter()
         .flat_map(|phrase| phrase.windows(2));
-    let is_passed_over = |token: &Token<'_>| {
-        token.has(Trait::Location)
-            || (token.has(Trait::Title)
-                && !token.has(Trait::Broad)
-                && !family.topic.about.contains(&token.key)
-                && token.sense().is_none())
-    };
+    let is_passed_over = |token: &Token<'_>| token.has(Trait::Location) || token.key == stem!("environment");
     let narrows = |pair: &&[Token<'_>]| is_thing(&pair[1]) && is_passed_over(&pair[0]);
     pairs.filter(narrows).map(|pair| pair[0].key).sum()
 }

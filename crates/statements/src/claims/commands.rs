@@ -3,11 +3,11 @@
 use super::Sentence;
 use super::scope::Scope;
 use crate::claim::{Position, Terms};
-use crate::grammar::{Directive, Force, Form, Source, Tone};
+use crate::grammar::{Directive, Force, Form, Tone};
 use crate::key::{Key, stem};
 use crate::text::Token;
 use crate::vocabulary::{
-    Areas, Class, Family, FamilyKind, LAUNCHERS, Membership, PROJECT_SUBCOMMANDS, Sense, Trait, Vocabulary,
+    Class, Family, FamilyKind, LAUNCHERS, Membership, PROJECT_SUBCOMMANDS, Sense, Trait, Vocabulary,
 };
 
 /// Reads a line of a shell block. `directory` is where its earlier lines have gone.
@@ -23,6 +23,8 @@ pub(super) fn read_spans(sentence: &mut Sentence<'_>, directive: &Directive<'_>)
     let is_command = |token: &&Token| token.is_command();
     let mut commands = directive.object.iter().chain(directive.tail).filter(is_command).peekable();
     if commands.peek().is_none()
+        // "Never run `pnpm add`" bans one command, and not the tool.
+        || directive.ban
         || directive.has(Class::If)
         || directive.has(Class::Except)
         || directive.lead.first().is_some_and(|first| first.key == stem!("without"))
@@ -32,13 +34,12 @@ pub(super) fn read_spans(sentence: &mut Sentence<'_>, directive: &Directive<'_>)
     // A command in a description may be what someone else runs, or what goes wrong.
     let stands_alone = directive.object.iter().any(Token::is_command)
         && directive.object.iter().all(|token| !token.is_content() || token.is_code());
-    let is_title = sentence.statement.source == Source::Heading;
     let is_given = match directive.form {
         Form::Order => !directive.actor.iter().any(Token::is_specific),
-        Form::Fragment | Form::Label => stands_alone || is_title,
+        Form::Fragment | Form::Label => stands_alone,
         Form::Guess | Form::Fact => false,
     };
-    if !is_given || !matches!(directive.sense(), Sense::Use | Sense::Run) && directive.ban {
+    if !is_given {
         return;
     }
     let is_place =
@@ -47,14 +48,9 @@ pub(super) fn read_spans(sentence: &mut Sentence<'_>, directive: &Directive<'_>)
         directive.adjuncts().filter(|adjunct| adjunct[0].class != Class::To).filter(is_place).flatten();
     let mut directory =
         places.filter(|token| token.is_specific() && !is_command(token)).map(|token| token.key).sum();
-    let is_elsewhere = |token: &&Token| token.word.areas.meets(Areas::SITUATIONS.without(Areas::TESTS));
-    let situation = directive.tokens().filter(is_elsewhere).map(|token| token.key).sum();
-    let is_dependency = |token: &Token| token.key == stem!("dependency") || token.text == "packages";
+    let situation = directive.tokens().filter(|token| token.names_situation()).map(|token| token.key).sum();
     let is_firm = directive.form == Form::Order
-        && ((directive.marked && !directive.has_unknown_verb())
-            || directive.ban
-            || directive.sense() == Sense::Use
-            || directive.object.iter().any(is_dependency));
+        && ((directive.marked && !directive.has_unknown_verb()) || directive.sense() == Sense::Use);
     let force = if is_firm { directive.force } else { Force::Shown };
     for command in commands {
         claim(sentence, &Directive { force, ..*directive }, command.text, &mut directory, situation);
@@ -89,19 +85,10 @@ fn claim(
                 let is_own_command = start == 0 || words[start - 1] == "-m";
                 let is_used =
                     !family.installs() || (is_own_command && acts_on_project(&words[start..], directive));
-                let is_meant = !directive.ban || picks_rival(sentence, tool);
-                if family.kind != FamilyKind::Style && !tool.needs_cue && is_used && is_meant {
-                    // "Always build with `mvn package`" names the role that the command is for.
-                    let is_means = family.kind == FamilyKind::Tool
-                        && directive.has(Class::Via)
-                        && sentence.is_cued(directive, &family.topic);
-                    let force = if is_means {
-                        directive.force
-                    } else {
-                        directive.force.min(force_of_running(family))
-                    };
+                if family.kind != FamilyKind::Style && !tool.needs_cue && is_used {
+                    let force = directive.force.min(force_of_running(family));
                     let terms = Terms { force, ..sentence.terms_on(directive, &family.topic) };
-                    let position = Position::choice(tool.family, tool.members, directive.ban);
+                    let position = Position::choice(tool.family, tool.members, false);
                     sentence.push_scoped(family.topic.key, scope, position, terms, "");
                 }
             }
@@ -113,17 +100,6 @@ fn claim(
 /// managers undo each other's work.
 pub(super) fn force_of_running(family: &Family) -> Force {
     if family.installs() { Force::Absolute } else { Force::Plain }
-}
-
-/// "Never run `pnpm add`" bans one command. Only "use uv, never `pip install`" bans the tool.
-fn picks_rival(sentence: &Sentence<'_>, banned: &Membership) -> bool {
-    let mut picks = sentence.directives.iter().filter(|other| !other.ban).flat_map(|other| other.object);
-    picks.any(|token| {
-        let mut words = token.text.split(' ');
-        let words = [(); 2].map(|()| words.next().unwrap_or_default());
-        tools(sentence.vocabulary, &words)
-            .any(|tool| tool.family == banned.family && tool.members != banned.members)
-    })
 }
 
 /// The tools that the first word of a command names, alone or with its second.

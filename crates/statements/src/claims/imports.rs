@@ -14,7 +14,7 @@ pub(super) fn read(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> bo
     if !imports && directive.sense() != Sense::Use {
         return false;
     }
-    let Some((symbols, module)) = written_out(directive).or_else(|| in_words(directive)) else {
+    let Some((symbols, module)) = symbol_and_module(directive) else {
         return false;
     };
     let is_relative = module.starts_with('.');
@@ -51,7 +51,7 @@ pub(super) fn read(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> bo
 }
 
 /// "Import `cn` from `@/lib/utils`".
-fn in_words<'a>(directive: &Directive<'a>) -> Option<(&'a str, &'a str)> {
+fn symbol_and_module<'a>(directive: &Directive<'a>) -> Option<(&'a str, &'a str)> {
     let own =
         if directive.tail.is_empty() && !directive.rejected { directive.shared } else { directive.tail };
     let source = adjuncts(own).find(|adjunct| adjunct[0].class == Class::From)?;
@@ -65,14 +65,4 @@ fn in_words<'a>(directive: &Directive<'a>) -> Option<(&'a str, &'a str)> {
         .filter(|token| token.is_specific() && !token.has(Trait::Sort));
     let symbol = named.next().filter(|symbol| symbol.is_code())?;
     (is_named && named.next().is_none()).then_some((symbol.text, module.text.trim_matches(['\'', '"'])))
-}
-
-/// "`import { cn } from '@/lib/utils'`" or "`from app.log import logger`".
-fn written_out<'a>(directive: &Directive<'a>) -> Option<(&'a str, &'a str)> {
-    let code = directive.object.iter().find(|token| token.is_code())?.text;
-    if let Some(python) = code.strip_prefix("from ") {
-        return python.split_once(" import ").map(|(module, symbols)| (symbols, module));
-    }
-    let (symbols, module) = code.strip_prefix("import ")?.split_once(" from ")?;
-    Some((symbols.trim_matches(['{', '}', ' ']), module.trim_matches(['\'', '"', ';'])))
 }

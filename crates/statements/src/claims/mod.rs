@@ -1,5 +1,5 @@
 //! Turns statements into claims. Each kind of claim has its own module; this one runs them, and keeps
-//! track of the block and section that they are in.
+//! track of the block that they are in.
 
 mod choices;
 mod commands;
@@ -10,58 +10,50 @@ mod reconcile;
 mod scope;
 mod slots;
 
-use std::ops::Range;
-
 use crate::claim::{Claim, Exception, Narrowing, Position, Terms};
 use crate::grammar::{self, Departure, Directive, Force, Form, Source, Statement, Tone};
-use crate::key::{Key, stem};
-use crate::text::{Token, areas_of};
+use crate::key::{Key, stem, stems};
+use crate::text::{Token, WordKinds, areas_of};
 use crate::vocabulary::{Areas, Class, Sense, Trait, Vocabulary};
-use prefilter::Prospects;
 
 impl Vocabulary {
     /// Every claim that a Markdown text makes, in order.
     pub fn claims(&self, markdown: &str) -> Vec<Claim> {
-        let mut document =
-            Collector { vocabulary: self, markdown, state: State::default(), claims: Vec::new() };
-        let summary = grammar::read(&self.lexicon, markdown, |statement| document.read(statement));
-        document.close_block();
-        document.close_section();
-        reconcile::document(&mut document.claims);
-        let languages = ((document.state.languages | summary.languages) & Areas::PROGRAMMING).ecosystems();
-        for claim in &mut document.claims {
-            claim.terms.hint = claim.terms.hint.within(languages);
-            claim.terms.gives_leave |= summary.defers_to_inner;
+        let mut collector = Collector {
+            vocabulary: self,
+            markdown,
+            claims: Vec::new(),
+            block: 0,
+            previous_block_start: 0,
+            block_start: 0,
+            directory: Key::NONE,
+        };
+        let summary = grammar::read(&self.lexicon, markdown, |statement| collector.read(statement));
+        collector.close_block();
+        reconcile::document(&mut collector.claims);
+        for claim in &mut collector.claims {
+            claim.terms.lets_nested_differ |= summary.defers_to_inner;
             claim.terms.overrides_outer = summary.overrides_outer;
             claim.seal();
         }
-        document.claims
+        collector.claims
     }
 }
 
+/// Gathers the claims of one text.
 struct Collector<'a> {
     vocabulary: &'a Vocabulary,
     markdown: &'a str,
-    state: State,
     claims: Vec<Claim>,
-}
-
-#[derive(Default)]
-struct State {
     block: usize,
-    section: usize,
-    /// Where the claims of the previous block, of this block and of this section start.
+    /// Where the claims of the previous block and of this block start.
     previous_block_start: usize,
     block_start: usize,
-    section_start: usize,
-    /// The code that the block has last spoken of, for "never edit it".
-    referent: Option<(Key, Range<usize>)>,
     /// The directory that a shell block has changed to.
     directory: Key,
-    languages: Areas,
 }
 
-/// One statement on its way to becoming claims.
+/// One parsed statement, with the list that its claims are added to.
 struct Sentence<'a> {
     vocabulary: &'a Vocabulary,
     statement: &'a Statement<'a>,
@@ -71,38 +63,33 @@ struct Sentence<'a> {
 
 impl Collector<'_> {
     fn read(&mut self, statement: &Statement<'_>) {
-        if statement.block != self.state.block {
+        if statement.block != self.block {
             self.close_block();
-            self.state.block = statement.block;
-        }
-        if statement.section != self.state.section {
-            self.close_section();
-            self.state.section = statement.section;
+            self.block = statement.block;
         }
         if statement.frame.lapsed {
             return;
         }
-        let prospects = Prospects::of(statement);
-        self.state.languages |= prospects.areas;
         self.look_back(statement);
-        if !(prospects.is_worth_parsing || (prospects.code && self.vocabulary.has_code_slots)) {
-            self.state.referent = None;
+        if statement.source == Source::Heading {
+            self.close_block();
+        }
+        let kinds = WordKinds::of(statement.tokens);
+        let has_code = kinds.has_class(Class::Code);
+        let may_set_code_slot = has_code && self.vocabulary.has_code_slots;
+        if !(may_set_code_slot || prefilter::is_worth_parsing(statement)) {
             return;
         }
-        let rearranged = prospects.brackets.then(|| grammar::move_asides(statement.tokens)).flatten();
+        let rearranged = grammar::move_asides(statement.tokens);
         let directives = grammar::parse(rearranged.as_deref().unwrap_or(statement.tokens), statement.frame);
         let start = self.claims.len();
         let (vocabulary, claims) = (self.vocabulary, &mut self.claims);
         let mut sentence = Sentence { vocabulary, statement, directives: &directives, claims };
         if statement.source == Source::Command {
-            commands::read_line(
-                &mut sentence,
-                &self.markdown[statement.span.clone()],
-                &mut self.state.directory,
-            );
+            commands::read_line(&mut sentence, &self.markdown[statement.span.clone()], &mut self.directory);
         }
         for directive in directives.iter().filter(|directive| !grammar::names_others(directive.actor)) {
-            if prospects.code {
+            if has_code {
                 commands::read_spans(&mut sentence, directive);
             }
             // A heading is a title unless it says "never", "always" or "use".
@@ -112,63 +99,44 @@ impl Collector<'_> {
                 continue;
             }
             if directive.form != Form::Label {
-                let is_choice = prospects.member && choices::read(&mut sentence, directive);
-                if prospects.number || (prospects.code && vocabulary.has_code_slots) {
+                let is_choice = choices::read(&mut sentence, directive);
+                if kinds.has_class(Class::Number) || may_set_code_slot {
                     slots::read(&mut sentence, directive);
                 }
-                let is_import = prospects.code && imports::read(&mut sentence, directive);
+                let is_import = has_code && imports::read(&mut sentence, directive);
                 if !is_choice && !is_import {
-                    let referent = self
-                        .state
-                        .referent
-                        .clone()
-                        .map(|(key, span)| orders::Referent { key, text: &self.markdown[span] });
-                    orders::read(&mut sentence, directive, referent);
+                    orders::read(&mut sentence, directive);
                 }
-            }
-            if let Some(referent) = orders::referent(directive) {
-                self.state.referent = referent;
             }
         }
         reconcile::sentence(&mut self.claims, start);
-        for claim in &self.claims[start..] {
-            if let Position::Choice { family, .. } = claim.position {
-                self.state.languages |= self.vocabulary.families[family].topic.language;
-            }
-        }
     }
 
     /// A block that opens with "This overrides" or "Exception:" is about the one before it.
     fn look_back(&mut self, statement: &Statement<'_>) {
         let Some(first) = statement.tokens.first() else { return };
         let departure = statement.frame.departure;
-        if departure == Departure::None || self.state.previous_block_start < self.state.section_start {
+        if departure == Departure::None || statement.source == Source::Heading {
             return;
         }
         let is_alone =
             statement.tokens.iter().all(|token| !token.is_term() && token.sense() != Some(Sense::Use));
-        for claim in &mut self.claims[self.state.previous_block_start..self.state.block_start] {
+        for claim in &mut self.claims[self.previous_block_start..self.block_start] {
             if first.key == stem!("exception") {
                 claim.terms.exception = Exception::Stated;
-                claim.terms.gives_leave |= statement.frame.excepts_path;
+                claim.terms.lets_nested_differ |= statement.frame.excepts_path;
             } else if is_alone && (first.class == Class::Pointer || first.has(Trait::Difference)) {
                 claim.terms.departure = claim.terms.departure.max(departure);
             }
         }
-        self.state.previous_block_start = self.state.block_start;
+        self.previous_block_start = self.block_start;
     }
 
     fn close_block(&mut self) {
-        reconcile::block(&mut self.claims, self.state.block_start);
-        self.state.previous_block_start = self.state.block_start;
-        self.state.block_start = self.claims.len();
-        (self.state.referent, self.state.directory) = (None, Key::NONE);
-    }
-
-    fn close_section(&mut self) {
-        reconcile::section(&mut self.claims, self.state.section_start);
-        self.state.section_start = self.claims.len();
-        (self.state.previous_block_start, self.state.block_start) = (self.claims.len(), self.claims.len());
+        reconcile::block(&mut self.claims, self.block_start);
+        self.previous_block_start = self.block_start;
+        self.block_start = self.claims.len();
+        self.directory = Key::NONE;
     }
 }
 
@@ -179,7 +147,7 @@ impl Sentence<'_> {
         let mut exception =
             if frame.departure == Departure::None { Exception::None } else { Exception::Stated };
         let mut areas = areas_of([directive.actor, directive.action, directive.object].into_iter().flatten());
-        let mut gives_leave = frame.excepts_path;
+        let mut lets_nested_differ = frame.excepts_path;
         for adjunct in directive.adjuncts() {
             if adjunct[0].class != Class::Except {
                 areas |= areas_of(adjunct);
@@ -187,8 +155,8 @@ impl Sentence<'_> {
                 exception = exception.max(Exception::OnRequest);
             } else {
                 exception = Exception::Stated;
-                gives_leave |= adjunct.iter().any(|token| token.is_path() || token.has(Trait::Location))
-                    || names_directory(adjunct);
+                lets_nested_differ |=
+                    adjunct.iter().any(|token| token.is_code() || token.has(Trait::Location));
             }
         }
         // "Only when", "when asked" and "sparingly" allow a thing, and do not ask for it.
@@ -206,14 +174,13 @@ impl Sentence<'_> {
             narrowing: Narrowing::None,
             exception,
             departure: frame.departure,
-            gives_leave,
+            lets_nested_differ,
             overrides_outer: false,
             topical: !frame.topic.is_none(),
             topic: if directive.force == Force::Absolute { frame.topic } else { Key::NONE },
             is_case: directive.force == Force::Absolute && frame.is_case,
             unsure: directive.force == Force::Absolute && (frame.unsure || self.may_be_limited(directive)),
             mixed: false,
-            declares: false,
             areas: areas.within(label.within(frame.areas)),
             hint: frame.hint,
         }
@@ -221,21 +188,17 @@ impl Sentence<'_> {
 
     /// Whether the rest of an order's sentence tells of a case, of the past or of someone else's words.
     fn may_be_limited(&self, directive: &Directive<'_>) -> bool {
-        const REPORTS: [Key; 4] = [stem!("say"), stem!("said"), stem!("read"), stem!("print")];
         let tokens = self.statement.tokens;
         let start = |directive: &Directive| directive.object.first().map_or(0, |first| first.start);
-        let reports = |token: &Token| token.has(Trait::Doubt) || REPORTS.contains(&token.key);
+        let reports =
+            |token: &Token| token.has(Trait::Doubt) || token.is(stems!["say" "said" "read" "print"]);
         let colon = tokens
             .iter()
             .take_while(|token| token.start < start(directive))
             .position(|token| token.class == Class::Colon);
         // "Always use npm — Windows only".
         let is_limit = |other: &Directive| {
-            other.terse
-                && !other.ban
-                && other.force == Force::Absolute
-                && start(other) > start(directive)
-                && !other.object.iter().any(Token::is_term)
+            other.terse && !other.ban && other.force == Force::Absolute && start(other) > start(directive)
         };
         // "The other modules use Gradle, but here you must use Maven".
         let sets_scene = |other: &Directive| {
@@ -244,11 +207,10 @@ impl Sentence<'_> {
                 && (other.actor.iter().any(grammar::is_case)
                     || (other.form != Form::Order && other.tokens().any(grammar::is_case)))
         };
-        let is_past = |token: &Token| token.class == Class::Past && token.key != stem!("would");
         let main = tokens.split(|token| matches!(token.class, Class::Reason | Class::Open)).next();
         colon.is_some_and(|colon| tokens[..colon].iter().any(reports))
             || self.directives.iter().any(sets_scene)
-            || main.is_some_and(|main| main.iter().any(is_past))
+            || main.is_some_and(|main| main.iter().any(Token::is_past))
             || self.statement.frame.tone == Tone::Banned(Force::Shown)
             || self.directives.iter().any(is_limit)
             || tokens.iter().rev().take(3).any(|token| token.text == "excepted")
@@ -261,11 +223,6 @@ impl Sentence<'_> {
     fn push(&mut self, subject: Key, position: Position, terms: Terms, name: String) {
         self.claims.push(Claim::new(self.statement.span.clone(), subject, position, terms, name));
     }
-}
-
-/// "except in `tools`".
-fn names_directory(exception: &[Token<'_>]) -> bool {
-    matches!(exception, [_, within, name, ..] if within.class == Class::Preposition && within.key != stem!("for") && name.is_code())
 }
 
 /// Words as a finding shows them: prose in lower case, code in backticks.

@@ -1,5 +1,5 @@
-//! Corrects claims by their neighbours. An author who seems to say two things in one breath is drawing
-//! a distinction, and the smaller the distance, the surer that is.
+//! Corrects claims by their neighbours. Where one sentence or paragraph seems to say two opposite things,
+//! its author is drawing a distinction, such as between a rule and its exception.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -28,7 +28,7 @@ pub(super) fn block(claims: &mut Vec<Claim>, start: usize) {
         return;
     }
     excuse_bans(&mut claims[start..]);
-    pool(&mut claims[start..], Force::Shown);
+    pool_commands(&mut claims[start..]);
     // Twenty npm commands in a row are one place that picks npm.
     let mut seen = FxHashSet::default();
     retain_from(claims, start, |claim| {
@@ -36,18 +36,6 @@ pub(super) fn block(claims: &mut Vec<Claim>, start: usize) {
             claim.terms.force == Force::Shown && matches!(claim.position, Position::Choice { .. });
         !is_command || seen.insert((claim.subject, claim.terms))
     });
-}
-
-/// For the claims under one heading.
-pub(super) fn section(claims: &mut Vec<Claim>, start: usize) {
-    pool(&mut claims[start..], Force::Mentioned);
-    // A bad example beside a good one with the same words differs from it in something unread.
-    let is_example = |claim: &Claim| matches!(claim.position, Position::Order(Order { example: true, .. }));
-    if claims[start..].iter().any(is_example) {
-        let orders = claims[start..].iter().filter(|claim| !is_ban(claim));
-        let ordered: FxHashSet<u64> = orders.map(|claim| claim.subject).collect();
-        retain_from(claims, start, |claim| !(is_example(claim) && ordered.contains(&claim.subject)));
-    }
 }
 
 /// Marks the claims of a file that shows several rivals, as a guide to both Maven and Gradle does.
@@ -73,8 +61,7 @@ fn is_ban(claim: &Claim) -> bool {
 fn denies(other: &Claim, claim: &Claim) -> bool {
     match (&other.position, &claim.position) {
         (Position::Order(_), Position::Order(_)) => is_ban(claim) && !is_ban(other),
-        (Position::Number { .. }, Position::Number { .. })
-        | (Position::Code { ban: false, .. }, Position::Code { ban: false, .. }) => {
+        (Position::Number { .. }, _) => {
             other.position != claim.position && other.terms.areas == claim.terms.areas
         }
         _ => false,
@@ -109,7 +96,7 @@ fn absorb(first: &mut Claim, later: &Claim) -> bool {
         }
         _ => return false,
     }
-    first.terms.gives_leave |= later.terms.gives_leave;
+    first.terms.lets_nested_differ |= later.terms.lets_nested_differ;
     first.terms.unsure |= later.terms.unsure;
     first.terms.force = first.terms.force.max(later.terms.force);
     first.terms.exception = first.terms.exception.max(later.terms.exception);
@@ -130,15 +117,15 @@ fn excuse_bans(block: &mut [Claim]) {
     }
 }
 
-/// Rivals that are listed side by side are alternatives, so each stands for all of them.
-fn pool(claims: &mut [Claim], force: Force) {
+/// Rival commands in one block are alternatives, so each stands for all of them.
+fn pool_commands(claims: &mut [Claim]) {
     let mut listed: FxHashMap<(u64, Areas), u64> = FxHashMap::default();
-    for claim in claims.iter().filter(|claim| claim.terms.force == force) {
+    for claim in claims.iter().filter(|claim| claim.terms.force == Force::Shown) {
         if let Position::Choice { chosen, banned: 0, .. } = claim.position {
             *listed.entry((claim.subject, claim.terms.areas)).or_default() |= chosen;
         }
     }
-    for claim in claims.iter_mut().filter(|claim| claim.terms.force == force) {
+    for claim in claims.iter_mut().filter(|claim| claim.terms.force == Force::Shown) {
         if let Position::Choice { chosen, banned: 0, .. } = &mut claim.position {
             *chosen |= listed.get(&(claim.subject, claim.terms.areas)).unwrap_or(&0);
         }

@@ -7,7 +7,7 @@
 use super::Sentence;
 use crate::claim::{Narrowing, Position, Terms};
 use crate::grammar::{Directive, Force, Form, Phrase};
-use crate::key::{Key, stem};
+use crate::key::Key;
 use crate::text::Token;
 use crate::vocabulary::{Areas, Class, Sense, Topic, Trait};
 
@@ -61,22 +61,17 @@ impl Sentence<'_> {
             is_conditional: directive.has(Class::When) || directive.has(Class::If),
             is_unsure: false,
         };
-        match directive.verb {
-            Some(verb)
-                if directive.action.is_empty() && matches!(verb.sense, Sense::Edit | Sense::Update) =>
-            {
-                scope.core += verb.key
-            }
+        scope.core += match directive.verb {
+            // A verb from a lead-in: what stands under "Never edit:" is not banned from use.
             Some(verb)
                 if directive.action.is_empty()
-                    && verb.sense == Sense::Other
-                    && !topic.about.contains(&verb.key)
+                    && matches!(verb.sense, Sense::Edit | Sense::Update | Sense::Other)
                     && !directive.rejected =>
             {
-                scope.core += verb.key;
+                verb.key
             }
-            _ => scope.core += beside(directive.action),
-        }
+            _ => beside(directive.action),
+        };
         scope.add(directive.actor, beside(directive.actor));
         let words = directive
             .label
@@ -96,8 +91,7 @@ impl Sentence<'_> {
             match adjunct[0].class {
                 Class::Except => {}
                 Class::Example if !directive.ban => {}
-                Class::Sequence if topic.is_tool && is_moment(adjunct) => {}
-                Class::If | Class::Sequence => scope.situation += words + adjunct[0].key,
+                Class::If | Class::Sequence | Class::Manner => scope.situation += words + adjunct[0].key,
                 // "When the string contains a quote" is a case, though each of its words is the topic's.
                 Class::When
                     if !adjunct.get(1).is_some_and(|verb| verb.ends_with("ing"))
@@ -105,7 +99,6 @@ impl Sentence<'_> {
                 {
                     scope.situation += words + adjunct[0].key
                 }
-                Class::Manner => scope.situation += words + adjunct[0].key,
                 Class::Via => scope.situation += beside(adjunct),
                 _ => scope.add(adjunct, words),
             }
@@ -127,14 +120,11 @@ impl Sentence<'_> {
         terms.areas = terms.areas & Areas::LANGUAGES | self.statement.frame.areas.without(Areas::LANGUAGES);
         terms.areas = terms.areas.without(topic.implied);
         terms.hint = topic.language.within(terms.hint);
-        let is_own = |key: &Key| directive.label.iter().chain(directive.actor).any(|token| token.key == *key);
-        terms.declares = terms.force == Force::Mentioned
-            && self.directives.iter().filter(|other| other.form != Form::Label).count() == 1
-            && topic.cues.iter().any(|cue| cue.iter().all(is_own));
         terms
     }
 
-    /// Claims a position within its scope, and again for the wider statements that it can offend.
+    /// Adds the claim within its scope. A limited pick is added once more without the limit, so that it meets
+    /// a general ban.
     pub(super) fn push_scoped(
         &mut self,
         subject: Key,
@@ -172,10 +162,4 @@ impl Scope {
             self.situation += words;
         }
     }
-}
-
-/// "Before committing" says when to use a tool, and not what it is for.
-fn is_moment(adjunct: Phrase<'_>) -> bool {
-    (adjunct[0].key == stem!("before") || adjunct[0].key == stem!("after"))
-        && adjunct.iter().all(|token| token.class != Class::Number)
 }

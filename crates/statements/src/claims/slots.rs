@@ -5,7 +5,7 @@ use super::{Sentence, spell};
 use crate::claim::{Bound, Position, Versions};
 use crate::extensions::SlotValue;
 use crate::grammar::{Directive, Force, Form, Phrase};
-use crate::key::{Key, stem};
+use crate::key::{Key, stem, stems};
 use crate::text::{Token, bare_code};
 use crate::vocabulary::{Areas, Class, Sense, Trait};
 
@@ -126,11 +126,7 @@ fn read_version(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> Optio
         // A compiler can target a version older than its own.
         terms.unsure |=
             terms.force == Force::Absolute && directive.tokens().any(|token| token.key == stem!("target"));
-        // "Must compile with" names a version to support, and "always compile with" the one to use.
-        let excludes_others = |token: &Token| {
-            token.class == Class::Only || (token.class == Class::Always && directive.has(Class::Via))
-        };
-        let is_only = sentence.statement.tokens.iter().any(excludes_others);
+        let is_only = sentence.statement.tokens.iter().any(|token| token.class == Class::Only);
         // "Rust 2024" is an edition, and no later than Rust 1.85.
         let is_year = range.low >= 2000 * Versions::MAJOR;
         sentence.push_scoped(
@@ -146,18 +142,22 @@ fn read_version(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> Optio
 
 /// Whether the code has to work on a version, which does not say what it is developed on.
 fn is_support(directive: &Directive<'_>) -> bool {
-    const WORDS: [Key; 4] = [stem!("support"), stem!("compatible"), stem!("compatibility"), stem!("against")];
-    const VERBS: [Key; 6] =
-        [stem!("support"), stem!("run"), stem!("work"), stem!("compile"), stem!("build"), stem!("test")];
-    directive.label.iter().chain(directive.tokens()).any(|token| WORDS.contains(&token.key))
-        || directive.verb.is_some_and(|verb| {
-            verb.key == stem!("support")
-                || (VERBS.contains(&verb.key) && directive.marked && directive.object.is_empty())
-        })
+    let is_goal = |verb: &Token| {
+        verb.is(stems!["run" "work" "compile" "build" "test"])
+            && directive.marked
+            && directive.object.is_empty()
+    };
+    directive.action.iter().any(is_goal)
+        || directive
+            .label
+            .iter()
+            .chain(directive.tokens())
+            .any(|token| token.is(stems!["support" "compatible" "compatibility" "against"]))
 }
 
 /// The versions given right after a name, and where the first is: "20+", ">=3.10,<3.15", "18 or 20".
 fn version_after(sentence: Phrase<'_>, thing: &Token<'_>) -> Option<(usize, Versions)> {
+    use Class::{And, Be, Close, Colon, Comma, Content, Dash, Filler, Must, Open, Or, Should, To, Via};
     let after = sentence.iter().skip_while(|token| token.start <= thing.start);
     let mut found: Option<(usize, Versions)> = None;
     let mut operator = None;
@@ -191,29 +191,9 @@ fn version_after(sentence: Phrase<'_>, thing: &Token<'_>) -> Option<(usize, Vers
                     token.text == "<" && after.peek().is_some_and(|next| next.start <= token.start + 1);
                 operator = Some((token.class, is_strict));
             }
-            (
-                Class::Comma
-                | Class::Or
-                | Class::And
-                | Class::To
-                | Class::Via
-                | Class::Dash
-                | Class::Open
-                | Class::Close,
-                Some(_),
-            ) => {}
-            (Class::Content, Some(_)) if token.key == stem!("lts") => {}
-            (
-                Class::Colon
-                | Class::Be
-                | Class::Must
-                | Class::Should
-                | Class::Open
-                | Class::To
-                | Class::Filler,
-                None,
-            ) => {}
-            (Class::Content, None) if token.key == stem!("version") || token.has(Trait::Holding) => {}
+            (Comma | Or | And | To | Via | Dash | Open | Close, Some(_)) => {}
+            (Colon | Be | Must | Should | Open | To | Filler, None) => {}
+            (Content, _) if token.is(stems!["version" "lts"]) || token.has(Trait::Holding) => {}
             _ => break,
         }
     }

@@ -1,4 +1,4 @@
-//! Whether two claims cover the same ground, whatever their positions are.
+//! Whether two claims apply to the same code and situations, whatever each of them says.
 
 use super::Relation;
 use crate::claim::{Exception, Narrowing, Terms};
@@ -22,12 +22,13 @@ impl Pair<'_> {
         self.relation == Relation::Nested && self.b.narrowing == Narrowing::Package
     }
 
-    /// An outer file's own departure, from something further out, gives no leave to the files below it.
+    /// Whether one side says that the difference is meant. If the outer file departs from something further
+    /// out, that does not let the files below it differ.
     pub fn is_deliberate(&self) -> bool {
         self.b.departure != Departure::None
             || self.a.departure == Departure::Yields
             || match self.relation {
-                Relation::Nested => self.a.gives_leave || self.b.overrides_outer,
+                Relation::Nested => self.a.lets_nested_differ || self.b.overrides_outer,
                 Relation::Peers => self.a.overrides_outer || self.b.overrides_outer,
                 Relation::SameFile => false,
             }
@@ -35,8 +36,8 @@ impl Pair<'_> {
     }
 
     pub fn is_absolute(&self) -> bool {
-        // Two headings with subjects of their own may be cases. So may one alone, in the same file or if it
-        // names one.
+        // Statements under different headings may be for different cases. One heading is enough for that if
+        // both are in one file, or if it names a case, as "Hotfixes" does.
         let may_be_cases = self.a.topic != self.b.topic
             && (self.relation == Relation::SameFile
                 || self.both(|terms| terms.topical)
@@ -76,14 +77,14 @@ impl Pair<'_> {
         is_special(self.a, self.b) || is_special(self.b, self.a)
     }
 
-    /// Whether two different values would be for the same ground. A value for one case beside a general
+    /// Whether two different values would apply to the same code. A value for one case beside a general
     /// one is an exception, unless the case is the nested file's own package.
     pub fn are_rivals(&self) -> bool {
         let is_nested = self.relation == Relation::Nested;
         let has = |terms: &Terms, dimension: Areas| terms.areas.meets(dimension);
         let is_listing = self.both(|terms| terms.force <= Force::Mentioned)
             && match self.relation {
-                Relation::SameFile => !self.a.declares && !self.b.declares,
+                Relation::SameFile => true,
                 _ => self.a.mixed || (self.b.mixed && !is_nested),
             };
         let are_sections = self.relation == Relation::SameFile
@@ -92,16 +93,14 @@ impl Pair<'_> {
         (self.both(|terms| terms.narrowing == Narrowing::None) || self.is_inner_place())
             && has(self.a, Areas::SITUATIONS) == has(self.b, Areas::SITUATIONS)
             && (has(self.a, Areas::PARTS) == has(self.b, Areas::PARTS)
-                || (is_nested && has(self.b, Areas::PARTS))
-                || self.b.hint.meets(self.a.areas & Areas::PARTS)
-                || self.a.hint.meets(self.b.areas & Areas::PARTS))
+                || (is_nested && has(self.b, Areas::PARTS)))
             && !self.differs_in_language()
             && !is_listing
             && !are_sections
             && !self.is_tolerated()
     }
 
-    /// What is only allowed offends only against an absolute rule.
+    /// Whether one side merely allows its value, and the other is no absolute rule against it.
     fn is_tolerated(&self) -> bool {
         let tolerates = |own: &Terms, other: &Terms| {
             own.force == Force::Allowed

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::grammar::{Departure, Statement, Tone};
-use crate::key::{Key, stem};
+use crate::key::{Key, stem, stems};
 use crate::text::{Token, bare_code};
 use crate::vocabulary::{Areas, Class, Sense, Trait};
 
@@ -141,18 +141,8 @@ fn is_about_document(tokens: &[Token<'_>]) -> bool {
     let has_date = tokens
         .windows(3)
         .any(|words| (is_year(&words[0]) && is_day(&words[1])) || (is_day(&words[0]) && is_year(&words[2])));
-    let is_field = |word: &Token<'_>| {
-        [
-            stem!("version"),
-            stem!("status"),
-            stem!("updated"),
-            stem!("modified"),
-            stem!("date"),
-            stem!("owner"),
-            stem!("author"),
-        ]
-        .contains(&word.key)
-    };
+    let is_field =
+        |word: &Token<'_>| word.is(stems!["version" "status" "updated" "modified" "date" "owner" "author"]);
     has_date
         || match tokens {
             [word, colon, ..] if colon.class == Class::Colon => is_field(word),

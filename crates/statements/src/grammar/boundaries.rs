@@ -32,11 +32,6 @@ pub(super) fn lead_length(tokens: Phrase<'_>) -> Option<usize> {
     };
     let positions = || 1..tokens.len();
     let comma = positions().filter(is_comma).find(|&at| starts_clause(&tokens[at + 1..]));
-    // The comma of "for paths we use a, not b" is inside the clause.
-    let rejects = |&at: &usize| tokens.get(at + 1).is_some_and(|next| next.class == Class::Not);
-    if let Some(start) = comma.filter(rejects).and_then(|comma| (1..comma).find(opens)) {
-        return Some(start);
-    }
     comma.or_else(|| positions().find(is_comma)).or_else(|| positions().find(opens))
 }
 
@@ -94,9 +89,6 @@ pub(super) fn clause_length(tokens: Phrase<'_>) -> usize {
             Class::Not => {
                 follows_content
                     && after.first().is_some_and(|next| next.is_content() && !next.is_participle())
-            }
-            Class::Never => {
-                follows_content && after.first().is_some_and(|next| next.is_term() || next.is_code())
             }
             Class::To => {
                 ((tokens[0].class == Class::Prefer && follows_content)

@@ -25,10 +25,8 @@ pub(crate) fn parse<'a>(sentence: Phrase<'a>, frame: &Frame<'a>) -> Vec<Directiv
         let closer = piece.last().filter(|last| is_break(last)).map(|last| last.class);
         let segment = &piece[..piece.len() - usize::from(closer.is_some())];
         let first = parser.out.len();
-        // Neither "Example:" nor the label that a table's row gives its cells is under a "Don't".
-        let is_caption =
-            closer == Some(Class::Colon) && matches!(segment, [word] if word.has(Trait::Placeholder));
-        if is_caption || piece.last().is_some_and(Token::is_cell_border) {
+        // The label that a table's row gives its cells is not under the column's "Don't".
+        if piece.last().is_some_and(Token::is_cell_border) {
             parser.label = segment;
             continue;
         }
@@ -56,7 +54,8 @@ pub(crate) fn parse<'a>(sentence: Phrase<'a>, frame: &Frame<'a>) -> Vec<Directiv
         parser.tone = match (parser.tone, closer) {
             // In "Styling: inline styles" under "Don't", either half may be the banned one.
             (Tone::Banned(_), Some(Class::Colon)) if !segment.iter().any(Token::is_code) => {
-                parser.drop_toned_labels(first);
+                parser.out.truncate(first);
+                parser.clause = parser.clause.min(first);
                 Tone::Unsure
             }
             (Tone::Banned(_), _) => Tone::Plain,
@@ -95,16 +94,7 @@ impl<'a> Parser<'a, '_> {
         self.clause = self.clause.min(self.out.len());
     }
 
-    fn drop_toned_labels(&mut self, first: usize) {
-        self.out
-            .extract_if(first.., |directive| {
-                directive.toned && (directive.terse || !directive.phrase.is_empty())
-            })
-            .for_each(drop);
-        self.clause = self.clause.min(self.out.len());
-    }
-
-    /// Makes the end of a segment the label of what follows, if it is no order itself.
+    /// Makes a segment the label of what follows, if it is no order itself.
     fn take_label(&mut self, first: usize, segment: Phrase<'a>, closer: Option<Class>) -> bool {
         // "Test runner:" starts with a word that can be a verb.
         let is_noun = |directive: &Directive| {
@@ -113,21 +103,13 @@ impl<'a> Parser<'a, '_> {
                 || (may_be_noun && segment.len() <= 4 && !directive.tokens().any(Token::is_term))
         };
         let directives = &mut self.out[first..];
-        let has_value = |token: &Token| token.class == Class::Number || token.is_term();
-        let is_whole =
-            directives.iter().all(is_noun) && (directives.len() == 1 || !segment.iter().any(has_value));
-        if is_whole && !segment.iter().any(|token| token.class == Class::Number) {
+        let is_label =
+            directives.iter().all(is_noun) && !segment.iter().any(|token| token.class == Class::Number);
+        if is_label {
             directives.iter_mut().for_each(|directive| directive.form = Form::Label);
             self.label = segment;
-            return true;
         }
-        if let Some(last) =
-            directives.last_mut().filter(|last| last.form == Form::Fragment && closer == Some(Class::Colon))
-        {
-            last.form = Form::Label;
-            self.label = last.object;
-        }
-        false
+        is_label
     }
 
     fn segment(&mut self, mut rest: Phrase<'a>, closer: Option<Class>) {
@@ -201,7 +183,7 @@ impl<'a> Parser<'a, '_> {
                     directive.force = previous.force
                 }
                 _ if says_instead => {}
-                _ if !self.apply_tone(&mut clause, tokens) => return,
+                _ if !self.apply_tone(&mut clause.directive) => return,
                 _ => {}
             }
         } else if matches!(self.tone, Tone::Banned(_))
@@ -223,26 +205,12 @@ impl<'a> Parser<'a, '_> {
                 previous.filter(|previous| !previous.terse).map_or(&[], |previous| previous.tail);
         }
         directive.doubtful |= directive.form == Form::Guess && previous.is_some();
-        let first = self.out.len();
+        self.clause = self.out.len();
         push_items(&clause, &mut self.out);
-        // "Never edit or delete `x`": the first verb takes the object of the second.
-        if let (Some(next), Some(_)) = (self.out.get(first).copied(), joint) {
-            let is_bare = |earlier: &&mut Directive| earlier.verb.is_some() && !earlier.is_complete();
-            for earlier in self.out[..first]
-                .iter_mut()
-                .rev()
-                .take_while(is_bare)
-                .filter(|earlier| earlier.ban == next.ban)
-            {
-                (earlier.object, earlier.tail) = (next.object, next.tail);
-            }
-        }
-        self.clause = first;
     }
 
-    /// Whether the directive stands.
-    fn apply_tone(&self, clause: &mut Clause<'a>, tokens: Phrase<'a>) -> bool {
-        let directive = &mut clause.directive;
+    /// Makes an order or a ban of a directive by its heading or mark. Returns false if it is to be dropped.
+    fn apply_tone(&self, directive: &mut Directive<'a>) -> bool {
         let (ban, force) = match self.tone {
             Tone::Plain => return true,
             Tone::Unsure => return false,
@@ -254,10 +222,6 @@ impl<'a> Parser<'a, '_> {
         let is_thing = matches!(directive.form, Form::Fragment | Form::Guess);
         if is_thing && self.frame.verb.is_some() {
             directive.verb = self.frame.verb;
-            if !directive.action.is_empty() {
-                (clause.body, directive.action, directive.phrase) =
-                    (&tokens[tokens.len() - clause.body.len() - 1..], &[], &[]);
-            }
         } else if is_thing && !ban {
             return true;
         }

@@ -4,6 +4,7 @@ use crate::key::{Key, stem};
 use crate::text::Token;
 use crate::vocabulary::{Class, Sense};
 
+/// A run of tokens within one block.
 pub(crate) type Phrase<'a> = &'a [Token<'a>];
 
 /// How firmly something is said, weakest first.
@@ -44,7 +45,6 @@ pub(crate) struct Verb<'a> {
 }
 
 impl<'a> Verb<'a> {
-    pub const EDIT: Self = Self { text: "edit", key: stem!("edit"), sense: Sense::Edit };
     pub const USE: Self = Self { text: "use", key: stem!("use"), sense: Sense::Use };
 
     pub fn of(token: &Token<'a>) -> Self {
@@ -72,8 +72,8 @@ pub(crate) struct Directive<'a> {
     pub rejected: bool,
     /// "No semicolons", "tabs only": an order in a list of rules, and a description anywhere else.
     pub terse: bool,
-    /// Its reading rests on its neighbours, and holds only for a known tool or style: a later item that
-    /// may share the first one's adjective, or a remark inside a description.
+    /// The parser may have misread it, so it counts only if it names a known tool or style. Such are a later
+    /// item of a list, which may share the first one's adjective, and a remark inside a description.
     pub doubtful: bool,
     /// An order or a ban only by its heading, lead-in, column or mark.
     pub toned: bool,

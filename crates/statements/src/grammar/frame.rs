@@ -5,7 +5,7 @@ use super::departure::Departure;
 use super::directive::{Force, Phrase, Verb, adjuncts};
 use super::lapse;
 use crate::key::{Key, stem};
-use crate::text::{Token, WordKinds, areas_of};
+use crate::text::{Token, areas_of};
 use crate::vocabulary::{Areas, Class, Sense, Trait};
 
 /// How to take a statement that does not itself say whether it is an order or a ban.
@@ -19,6 +19,8 @@ pub(crate) enum Tone {
     Unsure,
 }
 
+/// What the text above a statement says about it. A "title" here is any such text: a heading, a line that
+/// introduces a list, a label before a colon, or the header of a column.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Frame<'a> {
     pub tone: Tone,
@@ -92,12 +94,8 @@ impl<'a> Frame<'a> {
     pub(super) fn under(&self, title: &[Token<'a>]) -> Self {
         let mut frame = *self;
         frame.areas = areas_of(title).within(self.areas);
-        let kinds = WordKinds::of(title);
-        if Departure::is_possible(kinds) {
-            frame.departure = self.departure.max(Departure::of(title));
-        }
-        frame.lapsed |=
-            lapse::is_option(title) || (lapse::is_possible(kinds) && lapse::introduces_lapsed(title));
+        frame.departure = self.departure.max(Departure::of(title));
+        frame.lapsed |= lapse::introduces_lapsed(title);
         let topic: Key = title.iter().filter(|token| is_subject(token)).map(|token| token.key).sum();
         if !topic.is_none() {
             frame.topic = topic;
@@ -106,7 +104,6 @@ impl<'a> Frame<'a> {
             frame.is_case = true;
             frame.topic = title.iter().filter(|token| token.is_content()).map(|token| token.key).sum();
         }
-        frame.unsure |= kinds.has(Trait::Lapsed);
         for token in title.iter().filter(|token| token.is_content()).take(Cues::MOST) {
             frame.cues.push(token.key);
         }
@@ -198,24 +195,17 @@ fn tone_of<'a>(title: &[Token<'a>], head: &[Token<'a>]) -> Option<(Tone, Option<
             Class::Always | Class::Must if !is_negated => favour = Some(Force::Absolute),
             Class::Do if !is_negated && against.is_none() => favour = favour.max(Some(Force::Plain)),
             Class::Tick => favour = favour.max(Some(Force::Plain)),
-            Class::Prefer | Class::Preferred if against.is_none() => {
-                favour = favour.max(Some(Force::Advised))
-            }
-            Class::Allowed if against.is_none() => favour = favour.max(Some(Force::Allowed)),
             Class::Instead => return Some((Tone::Plain, None)),
             Class::Contrast if title.len() == 1 => against = Some(Force::Advised),
             Class::Past | Class::Contrast | Class::Or if at == 0 => unsure = true,
-            Class::Sequence => unsure |= title.len() == 1,
             _ if token.has(Trait::Bad) => against = against.max(Some(Force::Shown)),
             _ if token.has(Trait::Good) && title.len() <= 2 => favour = favour.max(Some(Force::Plain)),
             _ => unsure |= token.has(Trait::Doubt) || (token.has(Trait::Request) && token.is_imperative()),
         }
     }
-    if against.is_none()
-        && favour.is_none()
-        && !title.iter().any(|token| token.sense() == Some(Sense::Omit) || token.class == Class::Neglect)
-    {
-        return unsure.then_some((Tone::Unsure, None));
+    if against.is_none() && favour.is_none() {
+        return (unsure || title.iter().any(|token| token.class == Class::Neglect))
+            .then_some((Tone::Unsure, None));
     }
     let verb = head.iter().find(|token| token.is_imperative() && !token.has(Trait::Placeholder));
     let is_empty = |token: &Token| {
@@ -233,8 +223,7 @@ fn tone_of<'a>(title: &[Token<'a>], head: &[Token<'a>]) -> Option<(Tone, Option<
     // "Never push to main" is a rule of its own, and no lead-in to things not to push.
     let is_bare = is_bare && (verb.is_none() || head.len() == title.len());
     let verb = verb.map(Verb::of);
-    let omits = verb.is_some_and(|verb| verb.sense == Sense::Omit)
-        || title.iter().any(|token| token.class == Class::Neglect);
+    let omits = title.iter().any(|token| token.sense() == Some(Sense::Omit) || token.class == Class::Neglect);
     // Under "Do not commit if:" stand conditions, and not things to avoid.
     let is_bare = is_bare
         && !title.iter().rfind(|token| token.class != Class::Colon).is_some_and(Token::starts_adjunct);

@@ -1,7 +1,7 @@
 //! The words before a verb, which say whether a clause orders, bans, allows or only describes.
 
 use super::directive::{Force, Phrase};
-use crate::key::stem;
+use crate::key::{stem, stems};
 use crate::vocabulary::Class;
 
 /// What "you must never", "try to avoid" or "is not allowed" comes to.
@@ -23,7 +23,6 @@ pub(super) struct Head {
     pub has_pointer: bool,
     /// Ends in "forbidden", "required" or the like.
     pub has_verdict: bool,
-    pub read_only: bool,
     /// Neither an order nor a ban: "need not", "was", "not always".
     pub void: bool,
 }
@@ -38,8 +37,7 @@ impl Head {
             match token.class {
                 Class::Filler | Class::Instead => {
                     // "Don't just test this" asks for more, and "never a class" has no verb.
-                    head.void |=
-                        previous == Class::Not && [stem!("just"), stem!("simply")].contains(&token.key);
+                    head.void |= previous == Class::Not && token.is(stems!["just" "simply"]);
                     head.has_article |= token.is_article();
                     head.expects_verb &= !token.is_article();
                 }
@@ -120,7 +118,6 @@ impl Head {
 
     fn take_verdict(&mut self, verdict: Class) {
         self.has_verdict = true;
-        self.read_only = verdict == Class::ReadOnly;
         match verdict {
             Class::Allowed => self.raise(Force::Allowed),
             Class::Preferred if self.ban => self.force = Some(Force::Advised),
@@ -134,8 +131,8 @@ impl Head {
 }
 
 pub(super) fn is_verdict(class: Class) -> bool {
-    use Class::{Allowed, Discouraged, Forbidden, Preferred, ReadOnly, Required};
-    matches!(class, Forbidden | Discouraged | ReadOnly | Required | Preferred | Allowed)
+    use Class::{Allowed, Discouraged, Forbidden, Preferred, Required};
+    matches!(class, Forbidden | Discouraged | Required | Preferred | Allowed)
 }
 
 /// Tells "tabs forbidden" from "forbidden words".

@@ -2,7 +2,7 @@
 
 use super::directive::{Directive, Force, Form, Phrase, Verb};
 use super::head::{Head, ends_phrase, is_verdict};
-use crate::key::{Key, stem};
+use crate::key::{stem, stems};
 use crate::text::Token;
 use crate::vocabulary::{Areas, Class, Sense};
 
@@ -34,12 +34,9 @@ impl<'a> Clause<'a> {
         }
         clause.obey(head)?;
         let is_order = head.expects_verb || head.is_verb || starts_with_use(clause.body);
-        let is_about_label = !base.label.is_empty()
-            && head.force.is_some()
-            && matches!(clause.body, [verb, it] if verb.key == stem!("use") && it.class == Class::Pointer);
         match find_predicate(clause.body).filter(|_| !is_order) {
             Some(at) => clause.declarative(at, head)?,
-            None if clause.body.is_empty() || is_about_label => clause.verdict_on_label(head)?,
+            None if clause.body.is_empty() => clause.verdict_on_label(head)?,
             None => clause.imperative(head),
         }
         // "Use no mocks" is a ban. With other verbs, as in "need no network", it mostly describes.
@@ -71,12 +68,11 @@ impl<'a> Clause<'a> {
         (self.directive.action, self.body) = self.body.split_at(self.body.len().min(1));
     }
 
-    /// "Semicolons: never", "Enums: do not use them".
+    /// "Semicolons: never".
     fn verdict_on_label(&mut self, head: Head) -> Option<()> {
         head.force.filter(|_| !self.directive.label.is_empty())?;
         self.body = std::mem::take(&mut self.directive.label);
         self.directive.form = Form::Order;
-        self.directive.verb = head.read_only.then_some(Verb::EDIT);
         Some(())
     }
 
@@ -147,7 +143,6 @@ impl<'a> Clause<'a> {
                 return None;
             }
             self.subject = subject;
-            self.directive.verb = head.read_only.then_some(Verb::EDIT);
             if let [verb, things @ ..] = subject
                 && (is_gerund(verb) || verb.key == stem!("use"))
                 && !things.is_empty()
@@ -170,9 +165,7 @@ impl<'a> Clause<'a> {
                 self.take_verb();
                 let speaks_of_project =
                     !subject.iter().any(Token::is_specific) && self.directive.sense() == Sense::Use;
-                let needs = |verb: &Token| {
-                    !verb.is_inflected() && [stem!("need"), stem!("require")].contains(&verb.key)
-                };
+                let needs = |verb: &Token| !verb.is_inflected() && verb.is(stems!["need" "require"]);
                 is_order |= speaks_of_project
                     || next.is_some_and(needs)
                     || (head.force.is_some() && !next.is_some_and(Token::is_inflected));
@@ -225,19 +218,15 @@ fn is_gerund(token: &Token<'_>) -> bool {
 
 /// Where the subject of a sentence such as "Tests must use Vitest" ends.
 fn find_predicate(tokens: Phrase<'_>) -> Option<usize> {
-    const VERBS: [Key; 5] = [stem!("use"), stem!("run"), stem!("follow"), stem!("require"), stem!("need")];
     for (at, token) in tokens.iter().enumerate().skip(1) {
         let has_next = at + 1 < tokens.len();
         let found = match token.class {
             Class::Be | Class::Must | Class::Should | Class::May | Class::Do | Class::Past => true,
             Class::Never | Class::Always | Class::Avoid | Class::Prefer => has_next,
-            Class::Not => {
-                tokens.get(at + 1).is_some_and(|next| is_verdict(next.class) || next.is_participle())
-            }
             Class::When | Class::If | Class::Except | Class::Sequence | Class::To => return None,
             Class::Content => {
                 let agrees = token.ends_with("s") || (tokens[at - 1].ends_with("s") && !token.is_inflected());
-                has_next && agrees && VERBS.contains(&token.key)
+                has_next && agrees && token.is(stems!["use" "run" "follow" "require" "need"])
             }
             class => is_verdict(class) && ends_phrase(tokens, at) && tokens[at - 1].class != Class::Filler,
         };

@@ -7,9 +7,9 @@ use super::departure::{self, Departure};
 use super::directive::{Force, Phrase};
 use super::frame::{Frame, Tone};
 use super::lapse;
-use crate::key::{Key, stem};
-use crate::text::{Block, BlockKind, Blocks, Token, WordKinds, areas_of, cells, lines, tokenize};
-use crate::vocabulary::{Areas, Class, Lexicon, Trait};
+use crate::key::{stem, stems};
+use crate::text::{Block, BlockKind, Blocks, Token, WordKinds, cells, lines, tokenize};
+use crate::vocabulary::{Class, Lexicon};
 
 /// A longer sentence is a table of data or a run-on, and is not read. This also bounds the parser's cost.
 pub(crate) const LONGEST_SENTENCE: usize = 120;
@@ -27,8 +27,6 @@ pub(crate) struct Statement<'a> {
     pub frame: &'a Frame<'a>,
     /// Counts blocks from the top of the document.
     pub block: usize,
-    /// Counts headings from the top of the document.
-    pub section: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,8 +39,6 @@ pub(crate) enum Source {
 /// What holds for a document as a whole.
 #[derive(Default)]
 pub(crate) struct Summary {
-    /// The languages of its code blocks.
-    pub languages: Areas,
     /// It says that the instruction files further in win.
     pub defers_to_inner: bool,
     /// It says that it wins over those further out.
@@ -86,6 +82,7 @@ struct BlockWalker<'a, V> {
     announced: Option<Frame<'a>>,
     /// The frames that the current table's header gives its columns.
     columns: Vec<Frame<'a>>,
+    /// How many blocks and headings have been read.
     block: usize,
     section: usize,
     summary: Summary,
@@ -158,15 +155,10 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
     /// "The rules below override the root's" holds to the end of its section, and so does a departure
     /// that names no subject. At the top, or as "This file overrides the root", it holds for the whole file.
     fn widen_departure(&mut self, tokens: Phrase<'_>, departure: Departure) {
-        const WIDE: [Key; 6] = [
-            stem!("these"),
-            stem!("following"),
-            stem!("below"),
-            stem!("file"),
-            stem!("section"),
-            stem!("everything"),
-        ];
-        let is_wide = |token: &Token| WIDE.contains(&token.key) || token.text.eq_ignore_ascii_case("rules");
+        let is_wide = |token: &Token| {
+            token.is(stems!["these" "following" "below" "file" "section" "everything"])
+                || token.text == "rules"
+        };
         if departure == Departure::None {
             return;
         }
@@ -194,11 +186,6 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
         frames.chain(&mut self.lead_in).for_each(|frame| frame.departure = departure);
     }
 
-    /// Changes the frame of the rest of a block, and of the rest of its section.
-    fn narrow_section(&mut self, block: &mut Frame<'a>, change: impl Fn(&mut Frame<'a>)) {
-        self.headings.last_mut().map(|(_, frame)| frame).into_iter().chain([block]).for_each(change);
-    }
-
     fn heading(&mut self, level: usize, span: Range<usize>, tokens: &mut Vec<Token<'a>>) {
         while self.headings.pop_if(|(open, _)| *open >= level).is_some() {}
         (self.lead_in, self.section) = (None, self.section + 1);
@@ -216,8 +203,6 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
 
     fn code(&mut self, language: &str, span: Range<usize>, outer: Frame<'a>) {
         if !SHELLS.iter().any(|shell| shell.eq_ignore_ascii_case(language)) {
-            let word = self.lexicon.get(Key::stem(language));
-            self.summary.languages |= word.map_or(Areas::NONE, |word| word.areas & Areas::PROGRAMMING);
             return;
         }
         let mut frame = outer;
@@ -232,30 +217,16 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
                 comment.truncate(LONGEST_SENTENCE);
                 // What a comment mentions is what the command does, and not where it applies.
                 let inner = outer.under(&comment);
-                own = Frame {
-                    tone: inner.tone,
-                    departure: inner.departure,
-                    situation: inner.situation,
-                    ..frame
-                };
+                let tone = if at > 0 && inner.tone == outer.tone { frame.tone } else { inner.tone };
+                own = Frame { tone, departure: inner.departure, situation: inner.situation, ..frame };
                 if at == 0 {
                     frame = own;
                     continue;
                 }
-                if own.tone == outer.tone {
-                    own.tone = frame.tone;
-                }
             }
             let span = span.start..span.start + line[..remark.unwrap_or(line.len())].trim_end().len();
-            let (block, section) = (self.block, self.section);
-            (self.visit)(&Statement {
-                span,
-                source: Source::Command,
-                tokens: &[],
-                frame: &own,
-                block,
-                section,
-            });
+            let (source, block) = (Source::Command, self.block);
+            (self.visit)(&Statement { span, source, tokens: &[], frame: &own, block });
         }
     }
 
@@ -268,22 +239,18 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
         }
     }
 
-    /// Whether a cell is only "❌" or "deprecated", and so is about the rest of its row.
-    fn is_verdict(&self, cell: Range<usize>, tokens: &mut Vec<Token<'a>>) -> bool {
-        let is_against =
-            |token: &Token| token.class == Class::Cross || token.is_negation() || token.has(Trait::Doubt);
-        let text = self.markdown[cell.clone()].trim_ascii();
-        text.len() < 22 && !text.starts_with('`') && {
-            tokenize(self.lexicon, self.markdown, cell, tokens);
-            tokens.iter().any(is_against)
-                && tokens.iter().all(|token| !token.is_content() || is_against(token))
-        }
-    }
-
     /// Each cell is read under its column's header, with the row's first cell as its label.
     fn row(&mut self, row: Range<usize>, outer: Frame<'a>, tokens: &mut Vec<Token<'a>>) {
         let mut label = Vec::new();
-        let has_verdict = cells(self.markdown, row.clone()).skip(1).any(|cell| self.is_verdict(cell, tokens));
+        // A cell that is only "❌" or "deprecated" is about the rest of its row.
+        let is_verdict = |cell: Range<usize>| {
+            let text = self.markdown[cell].trim_matches([' ', '*']).to_lowercase();
+            text.len() < 22
+                && ["❌", "no", "never", "deprecated", "removed"]
+                    .iter()
+                    .any(|word| text.split(' ').next() == Some(word))
+        };
+        let has_verdict = cells(self.markdown, row.clone()).skip(1).any(is_verdict);
         for (column, cell) in cells(self.markdown, row).enumerate() {
             tokenize(self.lexicon, self.markdown, cell, tokens);
             let mut frame = self.columns.get(column).copied().unwrap_or(outer);
@@ -323,16 +290,17 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
             self.summary.defers_to_inner |= !frame.lapsed
                 && tokens.split(|token| token.class == Class::Stop).any(departure::defers_to_inner);
         }
-        frame.lapsed |= may_lapse && lapse::ends_revoked(tokens);
-        let mut sentences =
-            tokens.split(|token| token.class == Class::Stop).map(cases::of_neighbours).enumerate();
-        if let Some((at, case)) = sentences.find_map(|(at, case)| Some((at, case?))) {
-            let limit = |frame: &mut Frame| (frame.unsure, frame.situation) = (true, frame.situation + case);
-            // At the start of a paragraph it is about the rest of the section too.
-            if at == 0 && self.items.is_empty() {
-                self.narrow_section(&mut frame, limit)
-            } else {
-                limit(&mut frame)
+        let sentences = tokens.split(|token| token.class == Class::Stop);
+        // A sentence about the text around it covers its block. If it opens a paragraph, it covers the rest
+        // of the section too.
+        for (at, sentence) in sentences.enumerate() {
+            let (case, lapsed) =
+                (cases::of_neighbours(sentence), may_lapse && lapse::revokes_neighbours(sentence));
+            let section = self.headings.last_mut().filter(|_| at == 0 && self.items.is_empty());
+            for frame in section.map(|(_, frame)| frame).into_iter().chain([&mut frame]) {
+                frame.lapsed |= lapsed;
+                frame.unsure |= case.is_some();
+                frame.situation += case.unwrap_or_default();
             }
         }
         let mut inner = frame;
@@ -359,19 +327,9 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
             } else if matches!(rest, [mark] if mark.class == Class::Cross) {
                 own.tone = Tone::Unsure;
             }
-            if may_lapse {
-                own.lapsed |= lapse::is_lapsed(sentence);
-                if lapse::revokes_what_follows(sentence) {
-                    self.narrow_section(&mut frame, |frame| frame.lapsed = true);
-                }
-            }
+            own.lapsed |= may_lapse && lapse::is_lapsed(sentence);
             own.situation += cases::opening(sentence, follows_question);
             follows_question = sentence.last().is_some_and(|last| last.class == Class::Question);
-            if kinds.has_class(Class::Only)
-                && let Some(case) = cases::declared(sentence)
-            {
-                self.narrow_section(&mut frame, |frame| frame.situation += case);
-            }
             let introduces = rest.is_empty() && is_lead_in(sentence);
             inner = if introduces { own.under(sentence) } else { own };
             let reach = if kinds.has_class(Class::Colon) { LONGEST_LABEL + 1 } else { 0 };
@@ -394,16 +352,11 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
             {
                 self.emit(sentence, Source::Prose, &own);
             }
-            if !rest.is_empty() && cases::sets_scene(sentence) {
-                frame.unsure = true;
-                frame.hint = (areas_of(sentence) & Areas::LANGUAGES).within(frame.hint);
-            }
+            frame.unsure |= !rest.is_empty() && cases::sets_scene(sentence);
             // What follows a banned thing, in its block or under it, explains it or replaces it.
             if matches!(own.tone, Tone::Banned(_)) {
                 frame.tone = Tone::Unsure;
-                if !introduces
-                    || (inner.tone == own.tone && !sentence.is_empty() && !Frame::is_only_tone(sentence))
-                {
+                if !introduces || !(sentence.is_empty() || Frame::is_only_tone(sentence)) {
                     inner.tone = Tone::Unsure;
                 }
             }
@@ -413,9 +366,8 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
 
     fn emit(&mut self, tokens: &[Token<'a>], source: Source, frame: &Frame<'a>) {
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return };
-        let (block, section) = (self.block, self.section);
         let span = first.outer_start()..last.outer_end();
-        (self.visit)(&Statement { span, source, tokens, frame, block, section });
+        (self.visit)(&Statement { span, source, tokens, frame, block: self.block });
     }
 }
 

@@ -5,20 +5,7 @@ use crate::key::{Key, stem};
 use crate::vocabulary::{Class, Lexicon};
 
 fn depends_on_next(class: Class) -> bool {
-    matches!(class, Class::Manner | Class::Over | Class::Preposition | Class::Or | Class::Via)
-}
-
-/// Whether what follows a comma limits nothing: ", or CI fails", ", with a job id on each line".
-fn is_afterthought(first: &Token<'_>, rest: &[Token<'_>]) -> bool {
-    let mut phrase = rest.iter().take_while(|token| token.class != Class::Stop).take(12);
-    match first.class {
-        Class::Or => phrase.any(|token| [stem!("fail"), stem!("break")].contains(&token.key)),
-        _ => {
-            first.key == stem!("with")
-                && rest.first().is_some_and(Token::is_article)
-                && phrase.all(|token| !token.is_term() && token.class != Class::Number)
-        }
-    }
+    matches!(class, Class::Manner | Class::Over | Class::Preposition)
 }
 
 /// Makes one token of each known phrase, and settles words whose class depends on a neighbour.
@@ -57,13 +44,6 @@ pub(super) fn join_phrases<'a>(lexicon: &'a Lexicon, source: &'a str, tokens: &m
             }
             // "Early returns", "the first argument".
             Class::Manner if next == Some(Class::Content) && token.text.len() <= 5 => Class::Content,
-            Class::Or | Class::Via
-                if written > 0
-                    && tokens[written - 1].class == Class::Comma
-                    && is_afterthought(&token, &tokens[read..]) =>
-            {
-                Class::Reason
-            }
             Class::Over if next == Some(Class::Number) => Class::AtLeast,
             Class::Preposition if next == Some(Class::Number) && token.text.len() > 4 => Class::AtMost,
             class => class,

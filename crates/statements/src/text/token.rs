@@ -1,6 +1,6 @@
 //! A token, and the questions that the grammar asks of one.
 
-use crate::key::Key;
+use crate::key::{Key, stem};
 use crate::vocabulary::{Areas, Class, Membership, Sense, Trait, Word};
 
 /// A word, a known phrase, a code span or a mark of punctuation.
@@ -30,6 +30,20 @@ impl<'a> Token<'a> {
     /// The key of the word itself, and not of the synonym that stands for it.
     pub fn stem(&self) -> Key {
         if self.class == Class::Content && !self.word.stem.is_none() { self.word.stem } else { self.key }
+    }
+
+    /// Whether it is one of these words, in any inflection.
+    pub fn is(&self, words: &[Key]) -> bool {
+        words.contains(&self.key)
+    }
+
+    pub fn is_past(&self) -> bool {
+        self.class == Class::Past && self.key != stem!("would")
+    }
+
+    /// "CI", "Windows", "legacy". Tests do not count, since they are as often a topic as a limit.
+    pub fn names_situation(&self) -> bool {
+        self.word.areas.meets(Areas::SITUATIONS.without(Areas::TESTS))
     }
 
     /// Whether it carries meaning of its own, as opposed to grammar.

@@ -11,10 +11,6 @@ use crate::vocabulary::{Class, Lexicon};
 /// How far a closing backtick, quote or bracket is looked for, which keeps unclosed ones linear.
 const REACH: usize = 400;
 
-/// Keys of tools' own settings, whose names are words that the vocabulary knows.
-const SETTINGS: [&str; 6] =
-    ["line-length", "max-line-length", "max_width", "printWidth", "edition", "rust-version"];
-
 /// A table, since the three range tests of `is_ascii_alphanumeric` show in a profile.
 const IS_ALPHANUMERIC: [bool; 256] = {
     let mut table = [false; 256];
@@ -171,13 +167,6 @@ impl<'a> Tokenizer<'a, '_> {
             self.plain(start..end, false);
             return end + usize::from(self.byte(end) == b'.');
         }
-        // "Indent:4" lacks only a space.
-        if let Some((label, value)) = text.split_once(':')
-            && value.bytes().all(|byte| byte.is_ascii_digit())
-            && label.starts_with(char::is_uppercase)
-        {
-            return self.pieces(start..start + label.len(), '-');
-        }
         if self.is_alternatives(text) {
             return self.pieces(start..end, '/');
         }
@@ -292,18 +281,6 @@ impl<'a> Tokenizer<'a, '_> {
         let start = self.skip(at, |byte| byte == b'`');
         let closing = if start - at <= 3 { self.find(start, &self.source[at..start]) } else { None };
         let Some(end) = closing else { return start };
-        // `line-length = 100` says what the same words would in prose.
-        let text = &self.source[start..end];
-        if let Some((key, value)) = text.split_once(['=', ':']).filter(|_| text.len() < 32)
-            && SETTINGS.contains(&key.trim_matches([' ', '"']))
-            && let Some(digit) = value.find(|c: char| c.is_ascii_digit())
-        {
-            let name = start + usize::from(key.starts_with('"'));
-            self.pieces(name..name + key.trim_matches([' ', '"']).len(), '-');
-            let number = start + key.len() + 1 + digit;
-            self.number(number, number);
-            return end + start - at;
-        }
         self.code(start..end, start - at, Class::Code)
     }
 

@@ -19,8 +19,6 @@ impl Areas {
     pub const GO: Self = Self(1 << 4);
     pub const JVM: Self = Self(0b111 << 5);
     pub const RUBY: Self = Self(1 << 8);
-    /// The languages that a package is written in, as opposed to those of its data and scripts.
-    pub const PROGRAMMING: Self = Self(0x3fff);
     pub const TESTS: Self = Self(1 << 36);
 
     pub fn is_empty(self) -> bool {

@@ -35,8 +35,6 @@ pub(crate) struct Topic {
     pub about: Vec<Key>,
     /// The areas that those words name: a test runner is not narrowed by a heading "Tests".
     pub implied: Areas,
-    /// Something that is run, at moments that do not matter to which one it is.
-    pub is_tool: bool,
 }
 
 pub(crate) struct Family {
@@ -104,7 +102,6 @@ impl Vocabulary {
             let name = thing.split('|').next().unwrap_or(thing);
             each.extend(thing.split('|').map(|word| (self.lexicon.key(word), name)));
         }
-        let topic = Topic { is_tool: row.kind != FamilyKind::Style, ..topic };
         self.families.push(Family { topic, kind: row.kind, members: Vec::new(), each });
         for member in list(row.members) {
             self.add_member(self.families.len() - 1, name_of(member), member);
@@ -119,7 +116,6 @@ impl Vocabulary {
         match known {
             Some(known) => self.families[known].topic.about.extend(topic.about),
             None => {
-                let topic = Topic { is_tool: true, ..topic };
                 self.families.push(Family { topic, kind: FamilyKind::Tool, members: vec![], each: vec![] });
             }
         }
@@ -168,7 +164,6 @@ impl Vocabulary {
         for spelling in spellings {
             self.lexicon.entry(spelling).versioned = Some(self.slots.len());
         }
-        let topic = Topic { is_tool: true, ..topic };
         self.slots.push(Slot { topic, value: SlotValue::Version, unit: None, is_extension: false });
     }
 
@@ -185,15 +180,7 @@ impl Vocabulary {
         let about: Vec<Key> = about.map(key).chain(cues.iter().flatten().copied()).collect();
         let areas = about.iter().filter_map(|&key| self.lexicon.get(key)).map(|word| word.areas);
         let implied = areas.fold(Areas::NONE, |all, areas| all | areas);
-        Topic {
-            name: name.to_owned(),
-            key: Key::spelling(name),
-            language,
-            cues,
-            about,
-            implied,
-            is_tool: false,
-        }
+        Topic { name: name.to_owned(), key: Key::spelling(name), language, cues, about, implied }
     }
 }
 

@@ -6,12 +6,10 @@
 
 mod subject;
 
-use std::ops::Range;
-
 use super::{Sentence, spell};
 use crate::claim::{Narrowing, Order, Position, Terms};
 use crate::grammar::{Directive, Force, Form, Phrase, Verb, adjuncts};
-use crate::key::{Key, stem};
+use crate::key::{Key, stem, stems};
 use crate::text::Token;
 use crate::vocabulary::{Class, Sense, Trait};
 use subject::{Conditions, Thing};
@@ -19,14 +17,7 @@ use subject::{Conditions, Thing};
 const EDIT: Key = stem!("edit");
 const RUN: Key = stem!("run");
 
-/// The code that "it" would stand for.
-#[derive(Clone, Copy)]
-pub(super) struct Referent<'a> {
-    pub key: Key,
-    pub text: &'a str,
-}
-
-pub(super) fn read(sentence: &mut Sentence<'_>, directive: &Directive<'_>, referent: Option<Referent<'_>>) {
+pub(super) fn read(sentence: &mut Sentence<'_>, directive: &Directive<'_>) {
     if !directive.ban {
         read_numbered_names(sentence, directive);
     }
@@ -34,23 +25,14 @@ pub(super) fn read(sentence: &mut Sentence<'_>, directive: &Directive<'_>, refer
     {
         return;
     }
-    read_means(sentence, directive);
     if let Some(noun_phrase) = directive.as_noun_phrase() {
-        claim(sentence, &noun_phrase, referent);
+        claim(sentence, &noun_phrase);
     }
-    claim(
-        sentence,
-        &with_ending_as_object(directive).or_else(|| left_alone(directive)).unwrap_or(*directive),
-        referent,
-    );
+    claim(sentence, &with_ending_as_object(directive).unwrap_or(*directive));
 }
 
-fn claim(
-    sentence: &mut Sentence<'_>,
-    directive: &Directive<'_>,
-    referent: Option<Referent<'_>>,
-) -> Option<()> {
-    let thing = Thing::of(directive, referent)?;
+fn claim(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> Option<()> {
+    let thing = Thing::of(directive)?;
     let conditions = Conditions::of(sentence, directive, &thing);
     let sense = directive.sense();
     let verb = verb_key(directive, &thing);
@@ -77,7 +59,6 @@ fn claim(
                 && !directive.toned
                 && !thing.is_code
                 && !sentence.statement.frame.topic.is_none()),
-        example: ban && directive.toned,
         is_code: thing.is_code,
     });
     let mut terms = sentence.terms(directive);
@@ -92,31 +73,31 @@ fn claim(
     }
     // Without an object "never force-push" is complete, and "do not delete" is about something unsaid.
     let bare = if thing.key.is_none() {
-        // One word at the end of a sentence is a step in a list.
-        let is_meant = directive.marked || sentence.directives.len() == 1 || directive.is_complete();
         // In "create `.env`, never commit" the object is the one before.
-        let start = directive.action.first().map_or(0, |verb| verb.start);
-        let is_meant =
-            is_meant && !sentence.statement.tokens.iter().any(|token| token.start < start && token.is_code());
-        directive
-            .action
-            .first()
-            .filter(|verb| is_meant && verb.has(Trait::Intransitive))
-            .map(|_| verb.then(Key::NONE))
+        let follows_code = |verb: &Token| {
+            sentence.statement.tokens.iter().any(|token| token.start < verb.start && token.is_code())
+        };
+        let is_complete = |verb: &&Token| verb.has(Trait::Intransitive) && !follows_code(verb);
+        directive.action.first().filter(is_complete).map(|_| verb.then(Key::NONE))
     } else {
         Some(verb + thing.key)
     };
     let whole = if conditions.all.is_none() { bare? } else { verb + thing.key + conditions.all };
     if ban {
         (terms.force != Force::Allowed).then_some(())?;
-        // A file that is headed by its own package's name bans for all that it covers.
+        let name = name(directive, &thing, verb);
+        // Under its own package's name as a heading, a nested file bans for all that it covers.
         if let Some(bare) =
-            bare.filter(|_| !conditions.all.is_none() && conditions.all == sentence.statement.frame.place)
+            bare.filter(|&bare| bare != whole && conditions.all == sentence.statement.frame.place)
         {
-            let placed = Terms { narrowing: Narrowing::Package, ..terms };
-            sentence.push(bare, position.clone(), placed, name(directive, &thing, verb, referent));
+            sentence.push(
+                bare,
+                position.clone(),
+                Terms { narrowing: Narrowing::Package, ..terms },
+                name.clone(),
+            );
         }
-        sentence.push(whole, position, terms, name(directive, &thing, verb, referent));
+        sentence.push(whole, position, terms, name);
         return Some(());
     }
     sentence.push(whole, position.clone(), terms, String::new());
@@ -128,55 +109,27 @@ fn claim(
     let is_definite = thing.is_code
         || (thing.key.is_none() && !has_tool)
         || directive.object.iter().any(Token::is_specific);
-    // With no object the first phrase is the thing: "commit to main".
-    let singly = conditions.singly().iter().take(if thing.key.is_none() { 1 } else { usize::MAX });
-    let wider = bare.filter(|_| is_definite).into_iter().chain(singly.map(|&one| verb + thing.key + one));
-    for subject in wider {
-        sentence.push(
-            subject,
-            position.clone(),
-            Terms { narrowing: conditions.narrowing, ..terms },
-            String::new(),
-        );
-    }
+    let wider = bare.filter(|_| is_definite)?;
+    sentence.push(wider, position, Terms { narrowing: conditions.narrowing, ..terms }, String::new());
     Some(())
 }
 
-/// The verb's share of the subject. Verbs that only mean "have it" have none.
+/// What the verb adds to the subject. "Use", "add" and "write" add nothing, so that they meet each other.
 fn verb_key(directive: &Directive<'_>, thing: &Thing) -> Key {
     let Some(verb) = directive.verb else { return Key::NONE };
     match verb.sense {
         Sense::Edit | Sense::Update => EDIT,
         Sense::Run if !thing.is_code => RUN,
         // "Never skip the tests" is an order to run them.
-        Sense::Omit
-            if verb.key == stem!("skip") && !thing.is_code && !directive.object.iter().any(is_written) =>
-        {
-            RUN
-        }
-        Sense::Make if thing.is_path || (thing.is_code && is_listing(directive)) => verb.key,
-        // To pass a flag, or to leave a comment, is to use it.
+        Sense::Omit if verb.key == stem!("skip") && !thing.is_code => RUN,
+        Sense::Make if thing.is_path => verb.key,
+        // To pass a flag is to use it.
         Sense::Other if verb.key == stem!("pass") && thing.is_code => Key::NONE,
-        Sense::Other if verb.key == stem!("leave") && directive.object.last().is_some_and(is_written) => {
-            Key::NONE
-        }
         // An unknown word may be a noun, so it meets only the same word in the place of a verb.
         Sense::Other if directive.has_unknown_verb() => verb.key.then(verb.key),
         Sense::Other => verb.key,
         _ => Key::NONE,
     }
-}
-
-/// A thing that is skipped by not writing it.
-fn is_written(token: &Token<'_>) -> bool {
-    [stem!("docstring"), stem!("comment"), stem!("annotation"), stem!("semicolon")].contains(&token.key)
-}
-
-/// "Add `x` to the ignore list" does not use `x`.
-fn is_listing(directive: &Directive<'_>) -> bool {
-    let is_list =
-        |token: &Token<'_>| token.is_code() || token.key == stem!("list") || token.ends_with("list");
-    adjuncts(directive.tail).any(|adjunct| adjunct[0].class == Class::To && adjunct.iter().any(is_list))
 }
 
 /// "Never use it for these" and "do not commit if:" are about cases that other sentences name.
@@ -190,22 +143,12 @@ fn is_unfinished(directive: &Directive<'_>) -> bool {
     [directive.actor, directive.tail, directive.shared].into_iter().any(dangles)
 }
 
-/// "Leave `vendor/` alone" is "do not edit `vendor/`".
-fn left_alone<'a>(directive: &Directive<'a>) -> Option<Directive<'a>> {
-    directive.verb.filter(|verb| verb.key == stem!("leave") && !directive.ban)?;
-    let (_, tail) = directive.tail.split_first().filter(|(first, _)| first.key == stem!("alone"))?;
-    Some(Directive { ban: true, verb: Some(Verb::EDIT), tail, ..*directive })
-}
-
-/// "End statements with semicolons" is "use semicolons". A ban on starting with something leaves it other places.
+/// "End statements with semicolons" is "use semicolons".
 fn with_ending_as_object<'a>(directive: &Directive<'a>) -> Option<Directive<'a>> {
-    directive.verb.filter(|verb| {
-        [stem!("end"), stem!("terminate")].contains(&verb.key)
-            || (!directive.ban && directive.marked && [stem!("start"), stem!("begin")].contains(&verb.key))
-    })?;
+    directive.action.first().filter(|verb| verb.is(stems!["end" "terminate"]))?;
     let ending = adjuncts(directive.tail).next().filter(|adjunct| adjunct[0].class == Class::Via)?;
     let ended = if directive.object.is_empty() { directive.actor } else { directive.object };
-    let is_any_code = |token: &Token| token.key == stem!("statement") || token.key == stem!("line");
+    let is_any_code = |token: &Token| token.is(stems!["statement" "line"]);
     Some(Directive {
         verb: Some(Verb::USE),
         actor: if ended.iter().any(is_any_code) { &[] } else { ended },
@@ -216,7 +159,7 @@ fn with_ending_as_object<'a>(directive: &Directive<'a>) -> Option<Directive<'a>>
 }
 
 /// What a ban forbids, in words that do not depend on how the ban itself is put.
-fn name(directive: &Directive<'_>, thing: &Thing, verb: Key, referent: Option<Referent<'_>>) -> String {
+fn name(directive: &Directive<'_>, thing: &Thing, verb: Key) -> String {
     let mut name = String::with_capacity(48);
     name.push_str(match directive.verb {
         _ if verb == EDIT => "edit",
@@ -225,9 +168,7 @@ fn name(directive: &Directive<'_>, thing: &Thing, verb: Key, referent: Option<Re
         _ => "use",
     });
     name.make_ascii_lowercase();
-    if thing.is_referent {
-        name.extend([" `", referent.map_or("", |code| code.text), "`"]);
-    } else if thing.is_in_tail {
+    if thing.is_in_tail {
         spell(&mut name, directive.tail.iter().find(|token| token.is_code()));
     } else {
         spell(
@@ -250,29 +191,6 @@ fn name(directive: &Directive<'_>, thing: &Thing, verb: Key, referent: Option<Re
     name
 }
 
-/// "Declare variables with `var`" is a use of `var`.
-fn read_means(sentence: &mut Sentence<'_>, directive: &Directive<'_>) {
-    if directive.ban
-        || directive.form != Form::Order
-        || directive.sense() != Sense::Other
-        || directive.alternative
-    {
-        return;
-    }
-    if let Some([via, code]) = adjuncts(directive.tail).next()
-        && via.class == Class::Via
-        && code.is_code()
-    {
-        let terms = Terms { narrowing: Narrowing::Scope, ..sentence.terms(directive) };
-        sentence.push(
-            code.key,
-            Position::Order(Order { is_code: true, ..Order::default() }),
-            terms,
-            String::new(),
-        );
-    }
-}
-
 /// `space-y-4` is a use of what a ban calls `space-y-*`.
 fn read_numbered_names(sentence: &mut Sentence<'_>, directive: &Directive<'_>) {
     if directive.form == Form::Fact || directive.sense() != Sense::Use {
@@ -287,18 +205,4 @@ fn read_numbered_names(sentence: &mut Sentence<'_>, directive: &Directive<'_>) {
             sentence.push(Key::stem(&format!("{prefix}*")), Position::Order(order), terms, String::new());
         }
     }
-}
-
-/// What "it" stands for after this directive, if that changes.
-pub(super) fn referent(directive: &Directive<'_>) -> Option<Option<(Key, Range<usize>)>> {
-    let subject = if directive.actor.is_empty() { directive.object } else { directive.actor };
-    let is_thing = |token: &&Token| token.is_specific() && !token.has(Trait::Sort);
-    let tail = if subject.iter().any(|token| is_thing(&token)) { &[] } else { directive.shared };
-    let mut things = subject.iter().chain(tail).filter(is_thing);
-    let first = things.next()?;
-    if directive.form != Form::Order && !first.is_code() && !directive.label.is_empty() {
-        return None;
-    }
-    let is_topic = directive.form != Form::Order && first.is_code() && things.next().is_none();
-    Some(is_topic.then(|| (first.key, first.start..first.start + first.text.len())))
 }

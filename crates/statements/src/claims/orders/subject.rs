@@ -1,37 +1,11 @@
 //! The two parts of an order's subject besides its verb: the thing acted on, and the conditions.
 
-use super::Referent;
 use crate::claim::Narrowing;
 use crate::claims::Sentence;
 use crate::grammar::{Directive, Phrase};
-use crate::key::{Key, stem};
+use crate::key::{Key, stem, stems};
 use crate::text::{Token, areas_of};
 use crate::vocabulary::{Areas, Class, Sense, Trait};
-
-/// Conditions past this many are claimed only together with all the others.
-const MOST_CONDITIONS: usize = 4;
-
-/// Verbs whose whole point is the place that follows them.
-const PLACING: [Key; 8] = [
-    stem!("store"),
-    stem!("keep"),
-    stem!("put"),
-    stem!("place"),
-    stem!("save"),
-    stem!("define"),
-    stem!("declare"),
-    stem!("set"),
-];
-
-/// These keys and tokens are no secrets.
-const KINDS_OF_KEY: [Key; 6] = [
-    stem!("foreign"),
-    stem!("primary"),
-    stem!("composite"),
-    stem!("natural"),
-    stem!("surrogate"),
-    stem!("design"),
-];
 
 /// What a directive acts on.
 #[derive(Default)]
@@ -39,13 +13,12 @@ pub(super) struct Thing {
     pub key: Key,
     pub is_code: bool,
     pub is_path: bool,
-    pub is_referent: bool,
     /// The first phrase of the tail names it: "files in `gen/`".
     pub is_in_tail: bool,
 }
 
 impl Thing {
-    pub fn of(directive: &Directive<'_>, referent: Option<Referent<'_>>) -> Option<Self> {
+    pub fn of(directive: &Directive<'_>) -> Option<Self> {
         let object = directive.object;
         let is_specific = |token: &Token| token.is_specific() && !token.has(Trait::Sort);
         if object.iter().any(Token::is_code) {
@@ -73,23 +46,14 @@ impl Thing {
                     ..Self::default()
                 });
             }
-            let is_missing = !object.iter().any(Token::is_content)
-                && directive.tail.iter().all(|token| !token.is_content());
-            if let Some(code) = referent.filter(|_| points || (is_missing && directive.verb.is_some())) {
-                let (key, is_path) = (code.key, code.text.contains('/'));
-                return Some(Self { key, is_code: true, is_path, is_referent: true, ..Self::default() });
-            }
         }
-        let is_vague = |token: &Token| {
-            token.class == Class::Content
-                && [stem!("other"), stem!("one"), stem!("what"), stem!("why")].contains(&token.key)
-        };
+        let is_vague = |token: &Token| token.is(stems!["other" "one" "what" "why"]);
         let is_quoted = directive.terse && object.iter().any(|token| token.class == Class::Quotation);
         // "Never include tokens" is about leaking them, and "use tokens" is not.
         let is_leak = directive.ban
             && matches!(directive.sense(), Sense::Use | Sense::Make)
             && object.iter().any(|token| token.has(Trait::Secret))
-            && !object.iter().any(|token| KINDS_OF_KEY.contains(&token.key));
+            && !object.iter().any(|token| token.is(stems!["foreign" "primary" "design"]));
         if points || is_quoted || is_leak || object.iter().any(is_vague) {
             return None;
         }
@@ -109,25 +73,15 @@ impl Thing {
 
 /// Whether a word of a plain object is part of what it names. "Code comments" are comments.
 fn counts(token: &Token<'_>, object: Phrase<'_>) -> bool {
-    let is_padding =
-        (token.key == stem!("new") || token.key == stem!("code")) && object.iter().any(Token::is_specific);
+    use Class::{AtLeast, AtMost, Discouraged, Forbidden, Required};
+    let is_padding = token.is(stems!["new" "code"]) && object.iter().any(Token::is_specific);
     (token.is_content() && !is_padding && !token.has(Trait::Quality))
-        || matches!(
-            token.class,
-            Class::AtLeast
-                | Class::AtMost
-                | Class::Forbidden
-                | Class::Discouraged
-                | Class::Required
-                | Class::ReadOnly
-        )
+        || matches!(token.class, AtLeast | AtMost | Forbidden | Discouraged | Required)
 }
 
 /// The phrases that limit a directive.
 #[derive(Default)]
 pub(super) struct Conditions {
-    each: [Key; MOST_CONDITIONS],
-    count: usize,
     pub all: Key,
     pub narrowing: Narrowing,
 }
@@ -144,7 +98,11 @@ impl Conditions {
                 || token.class == Class::Manner
                 || token.is_negation()
         };
-        let is_placing = directive.verb.is_some_and(|verb| PLACING.contains(&verb.key));
+        let is_placing = (directive.terse && !thing.is_code)
+            || directive
+                .action
+                .iter()
+                .any(|verb| verb.is(stems!["store" "keep" "put" "place" "save" "define" "declare" "set"]));
         for adjunct in directive.adjuncts().skip(usize::from(thing.is_in_tail)) {
             let words: Key = adjunct.iter().filter(narrows).map(|token| token.key).sum();
             let spelled =
@@ -153,9 +111,6 @@ impl Conditions {
                 Class::Except => {}
                 // "No secrets in the code" and "never store them in files" are about where they are kept.
                 Class::Preposition if words.is_none() && is_placing => {
-                    conditions.add(spelled(), Narrowing::Scope)
-                }
-                Class::Preposition if directive.terse && !thing.is_code && adjunct.iter().any(is_storage) => {
                     conditions.add(spelled(), Narrowing::Scope)
                 }
                 Class::Sequence => conditions.add(
@@ -187,7 +142,7 @@ impl Conditions {
         conditions.add(qualities.map(|token| token.key).sum(), Narrowing::Scope);
         // A label over a full order is mostly its title. Over a few words, or in a table, it is their case.
         let is_case = directive.terse || directive.label.iter().any(Token::is_code) || sentence.is_in_table();
-        if is_case && !thing.is_referent {
+        if is_case {
             let words = directive
                 .label
                 .iter()
@@ -198,29 +153,14 @@ impl Conditions {
         let frame = sentence.statement.frame;
         conditions.add(frame.situation, Narrowing::Condition);
         conditions.add(frame.moment, Narrowing::Scope);
-        if !thing.is_referent {
-            conditions.add(frame.place, Narrowing::Scope);
-        }
+        conditions.add(frame.place, Narrowing::Scope);
         conditions
-    }
-
-    /// Each condition on its own, if there are several.
-    pub fn singly(&self) -> &[Key] {
-        if self.count > 1 { &self.each[..self.count.min(MOST_CONDITIONS)] } else { &[] }
     }
 
     fn add(&mut self, condition: Key, narrowing: Narrowing) {
         if !condition.is_none() {
-            if let Some(slot) = self.each.get_mut(self.count) {
-                *slot = condition;
-            }
-            self.count += 1;
             self.all += condition;
             self.narrowing = self.narrowing.max(narrowing);
         }
     }
-}
-
-fn is_storage(token: &Token<'_>) -> bool {
-    token.key == stem!("source") || token.key == stem!("repository")
 }
