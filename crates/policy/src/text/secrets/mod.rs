@@ -40,7 +40,7 @@ impl Secrets {
         }
         let mut found = Self::by_form(text);
         if is_credential_file(path) {
-            found.0.extend(private_parts(text).map(Secret::masked_only));
+            found.0.extend(private_parts(path, text).map(Secret::masked_only));
         }
         found.merged()
     }
@@ -192,12 +192,18 @@ impl Secrets {
 
 /// What is masked in a file that exists to hold credentials: all but the names of its variables, and the
 /// plain words and numbers that harmless ones are set to. A comment often keeps an old value.
-fn private_parts(text: &str) -> impl Iterator<Item = Range<usize>> {
+fn private_parts(path: &str, text: &str) -> impl Iterator<Item = Range<usize>> {
     const SENSITIVE: [&str; 8] = ["KEY", "SECRET", "TOKEN", "PASS", "PWD", "AUTH", "SALT", "PIN"];
     let is_name = |name: &str| {
         let name = name.trim_start_matches(['\u{feff}', ' ']).trim_start_matches("export ").trim();
         name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
             && !certainty::looks_generated(name, 12)
+    };
+    // In `.env`, a line of plain words that is no comment holds no value.
+    let is_sentence = |line: &str| {
+        path.contains(".env")
+            && line.matches(' ').count() > 1
+            && line.bytes().all(|byte| byte.is_ascii_lowercase() || b" ./".contains(&byte))
     };
     let mut at = 0;
     text.split_inclusive('\n').filter_map(move |line| {
@@ -212,6 +218,7 @@ fn private_parts(text: &str) -> impl Iterator<Item = Range<usize>> {
                 let is_sensitive = SENSITIVE.iter().any(|word| name.to_uppercase().contains(word));
                 if is_plain && !is_sensitive { "" } else { value }
             }
+            None if is_sentence(line) => "",
             None => line.trim_start_matches(['#', ' ']),
         };
         (!value.is_empty()).then(|| end - value.len()..end)

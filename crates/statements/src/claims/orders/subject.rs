@@ -38,13 +38,7 @@ impl Thing {
                 .filter(|token| token.is_code());
             let is_edit = matches!(directive.sense(), Sense::Edit | Sense::Update);
             if let Some(path) = path.filter(|_| is_edit && !points) {
-                return Some(Self {
-                    key: path.key,
-                    is_code: true,
-                    is_path: true,
-                    is_in_tail: true,
-                    ..Self::default()
-                });
+                return Some(Self { key: path.key, is_code: true, is_path: true, is_in_tail: true });
             }
         }
         let is_vague = |token: &Token| token.is(stems!["other" "one" "what" "why"]);
