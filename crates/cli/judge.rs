@@ -9,15 +9,18 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
+use ctxgate_checks::Gate;
+use ctxgate_compare::Baseline;
 use ctxgate_context::{Tokens, World};
-use ctxgate_policy::{
-    Finding, Gate, Level, Older, Secrets, count,
-    judge::{Answer, Question},
+use ctxgate_engine::{
+    Workspace,
+    judge::{self, Answer, Question},
 };
+use ctxgate_policy::{Declared, Finding, Secrets, count};
 use rayon::prelude::*;
 use wait_timeout::ChildExt;
 
-use crate::{args::Judge, progress::Progress, workspace::Workspace};
+use crate::{args::Judge, progress::Progress};
 
 /// The client with no tools, MCP servers, skills or hooks. The user's settings stay, as they may hold the way
 /// to sign in.
@@ -50,13 +53,13 @@ impl Judge {
         workspace: &Workspace,
         gate: &Gate,
         world: &World,
-        olders: &[Older],
+        olders: &[Baseline],
     ) -> Result<Vec<Finding>> {
-        if !self.judge || gate.policy.level_of("conflict") == Some(Level::Off) {
+        if !self.judge || gate.policy.is_off(ctxgate_checks::Conflict.info().id) {
             return Ok(Vec::new());
         }
         let command = self.command()?;
-        let questions = gate.questions(world, olders);
+        let questions = judge::questions(gate, world, olders);
         workspace.verify()?;
         let cache = Cache(
             workspace.project.repository().ok().map(|repository| repository.common_dir.join("ctxgate/judge")),
@@ -101,7 +104,7 @@ impl Judge {
         };
         let answers = questions.into_par_iter().zip(known).map(answer).collect::<Result<Vec<_>>>();
         cache.prune();
-        Ok(gate.verdicts(world, &answers?))
+        Ok(judge::verdicts(gate, world, &answers?))
     }
 
     fn command(&self) -> Result<Vec<String>> {

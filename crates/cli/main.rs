@@ -4,10 +4,8 @@ mod args;
 mod commands;
 mod hook;
 mod judge;
-mod memory;
 mod output;
 mod progress;
-mod workspace;
 
 use std::{io::Write, process::ExitCode};
 

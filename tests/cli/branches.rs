@@ -74,10 +74,15 @@ fn a_branch_cannot_excuse_itself_in_a_comment() {
 }
 
 #[test]
-fn a_base_without_a_policy_takes_the_branchs() {
+fn a_base_without_a_policy_has_the_defaults() {
     let repo = branch(&[("x.ts", "")]);
-    repo.write_all(&[POLICY, ("CLAUDE.md", &filler("a", 150))]).commit("Both");
-    assert_eq!(repo.findings("check --base main"), ["error budget CLAUDE.md:1"]);
+    repo.write_all(&[("ctxgate.toml", "[budget]\nlaunch = 20000\n"), ("CLAUDE.md", &filler("a", 16_000))])
+        .commit("Both");
+    assert_eq!(
+        repo.findings("check --base main"),
+        ["error budget CLAUDE.md:1", "warning policy-loosened ctxgate.toml:2"]
+    );
+    repo.run("check --base main --policy-from head").exits(0);
 }
 
 #[test]

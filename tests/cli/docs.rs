@@ -79,9 +79,13 @@ fn every_policy_in_the_manual_is_valid_and_every_link_leads_somewhere() {
     for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
         let text = fs::read_to_string(&page).unwrap();
         for block in text.split("```toml\n").skip(1) {
-            ctxgate_policy::Policy::parse(&page.display().to_string(), block.split("```").next().unwrap())
-                .map(drop)
-                .unwrap();
+            ctxgate_policy::Policy::parse(
+                &page.display().to_string(),
+                block.split("```").next().unwrap(),
+                ctxgate_checks::infos(),
+            )
+            .map(drop)
+            .unwrap();
             policies += 1;
         }
         for target in text

@@ -59,7 +59,9 @@ fn what_init_excused_is_still_repaired() {
     let repo = repo(&[(RULE, "---\nglobs: src/**\n---\nBody.\n"), ("src/x.ts", "")]);
     repo.run("init").says("repair 1 finding");
     repo.run("fix").says("Repaired 1 finding");
-    assert_eq!(each(&repo.json("check")["findings"], "check"), ["stale-allow"]);
+    assert_eq!(repo.findings("check"), [""; 0]);
+    let policy = repo.read("ctxgate.toml");
+    assert!(policy.contains("[budget]  # in tokens") && !policy.contains("allow"), "{policy}");
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn the_budget_itself_passes_and_one_more_token_fails() {
 fn where_a_context_is_already_over_only_growth_counts() {
     let files = [POLICY, ("CLAUDE.md", &filler("a", 150))];
     regresses(&files, &[("CLAUDE.md", &filler("a", 140))], &[]);
-    regresses(&files, &[("CLAUDE.md", &filler("a", 175))], &["warning budget CLAUDE.md:1"]);
+    regresses(&files, &[("CLAUDE.md", &filler("a", 175))], &["note budget CLAUDE.md:1"]);
     regresses(&files, &[("CLAUDE.md", &filler("a", 176))], &["error budget CLAUDE.md:1"]);
     assert_eq!(
         brief(&regresses(&files, &[("CLAUDE.md", &filler("a", 90))], &[])["fixed"]),
@@ -49,7 +49,7 @@ fn adding_code_never_passes_a_budget() {
     regresses(
         &files,
         &[("new/x.py", ""), (".claude/rules/tiny.md", &rule("old/*.py", "Hi."))],
-        &["warning budget .claude/rules/tiny.md:1"],
+        &["note budget .claude/rules/tiny.md:1"],
     );
 }
 

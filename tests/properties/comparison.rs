@@ -2,8 +2,10 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use ctxgate_checks::{Comments, Gate, Outcome};
+use ctxgate_compare::{Baseline, Memo};
 use ctxgate_context::World;
-use ctxgate_policy::{Comments, Finding, Gate, Memo, Older, Outcome, Policy};
+use ctxgate_policy::{Finding, Policy};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -26,7 +28,7 @@ fn in_full(policy: &Policy, before: &Tree, after: &Tree) -> Outcome {
     let delta = random::snapshot(after).since(&random::snapshot(before));
     gate(policy, &Memo::default()).compare(
         &newer,
-        &[Older { world: Arc::new(older), delta, policies: None }],
+        &[Baseline { world: Arc::new(older), delta, policy_change: None }],
         Comments::All,
         Vec::new(),
     )
@@ -61,7 +63,7 @@ fn every_shortcut_gives_the_answer_of_a_full_comparison() {
             let is_shortcut = next.shares_layout_with(&world);
             let outcome = gate(&policy, &memo).compare(
                 &next,
-                &[Older { world, delta, policies: None }],
+                &[Baseline { world, delta, policy_change: None }],
                 Comments::All,
                 Vec::new(),
             );
@@ -69,7 +71,7 @@ fn every_shortcut_gives_the_answer_of_a_full_comparison() {
 
             // Backwards, as `check --staged` goes.
             let fresh = random::world(&tree, &policy);
-            let older = Older::from_newer(&fresh, random::snapshot(&before));
+            let older = random::baseline(&fresh, random::snapshot(&before));
             let outcome =
                 gate(&policy, &Memo::default()).compare(&fresh, &[older], Comments::All, Vec::new());
             assert_eq!(shown(&outcome), shown(&expected), "{}", context());

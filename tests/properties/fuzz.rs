@@ -1,9 +1,12 @@
 //! Feeds the project's own parsers shuffled fragments of their syntax, through everything that uses them.
 
+use ctxgate_checks::{Comments, infos};
 use ctxgate_context::{Document, pattern::Exclude};
-use ctxgate_policy::{Comments, Gate, Memo, Older, Policy, Secrets, judge::Answer};
+use ctxgate_engine::{Options, Workspace, fix, judge::Answer};
+use ctxgate_policy::{Policy, Secrets};
 use ctxgate_report::{Format, Report, model::Check};
 use fastrand::Rng;
+use std::sync::Arc;
 
 use crate::{random, seeds};
 
@@ -112,7 +115,7 @@ fn exercise(text: &str, other: &str) {
     assert!(document.sections().len() <= text.len());
     assert_eq!(Secrets::mask(text).lines().count(), text.lines().count());
     Exclude::new(text).matches("/repo/src/x.md");
-    let _ = (Answer::parse(text), Policy::parse("ctxgate.toml", text));
+    let _ = (Answer::parse(text), Policy::parse("ctxgate.toml", text, infos()));
 
     let settings = serde_json::json!({ "claudeMdExcludes": [text], "permissions": { "deny": [format!("Read({text})")] } }).to_string();
     let files = [
@@ -127,17 +130,19 @@ fn exercise(text: &str, other: &str) {
         ("Makefile", text),
         (".gitignore", text),
     ];
-    let (policy, memo) = (Policy::parse("ctxgate.toml", "[budget]\nlaunch = 5\n").unwrap(), Memo::default());
+    let policy = Arc::new(Policy::parse("ctxgate.toml", "[budget]\nlaunch = 5\n", infos()).unwrap());
     let tree: random::Tree = files
         .iter()
         .map(|(path, text)| (path.to_string(), text.trim_start_matches("-> ").to_string()))
         .collect();
-    let (gate, world) =
-        (Gate { policy: &policy, memo: &memo, today: Default::default() }, random::world(&tree, &policy));
+    let empty = tempfile::tempdir().unwrap();
+    let workspace = Workspace::open_at(&Options::default(), empty.path()).unwrap();
+    let (gate, world) = (workspace.gate(&policy), Arc::new(random::world(&tree, &policy)));
     let mut before = tree.clone();
     before.insert("CLAUDE.md".into(), other.into());
-    gate.compare(&world, &[Older::from_newer(&world, random::snapshot(&before))], Comments::All, Vec::new());
-    let plan = gate.plan_fixes(&world, true, &|_| Ok(()));
+    gate.compare(&world, &[random::baseline(&world, random::snapshot(&before))], Comments::All, Vec::new());
+    let request = fix::Request { on_request: true, more: &|_| Vec::new(), obstacle: &|_| None };
+    let plan = fix::plan(workspace, world, policy, &request).unwrap();
     let (root, subject, notes, fixed) = Default::default();
     let report = Check {
         findings: plan.remaining,

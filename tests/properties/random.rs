@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use ctxgate_compare::Baseline;
 use ctxgate_context::{
     Snapshot, World,
     snapshot::{Content, Entries, Faults, Node, ObjectId, Source},
@@ -83,7 +84,7 @@ pub fn policy(rng: &mut Rng) -> Policy {
          [[forbid]]\npaths = [\"*.py\"]\nfile = \".claude/rules/s.md\"\n\
          [[allow]]\ncheck = \"dead-glob\"\npaths = [\"/a\"]\nreason = \"planned\"\n"
     );
-    Policy::parse("ctxgate.toml", &text).unwrap()
+    Policy::parse("ctxgate.toml", &text, ctxgate_checks::infos()).unwrap()
 }
 
 fn pick<'a>(rng: &mut Rng, from: &[&'a str]) -> &'a str {
@@ -189,4 +190,10 @@ pub fn snapshot(tree: &Tree) -> Snapshot {
 /// Built from nothing, so that it shares no work with any other.
 pub fn world(tree: &Tree, policy: &Policy) -> World {
     World::new(snapshot(tree), &policy.team_view(), Arc::default())
+}
+
+/// Derived from the newer world, as the hook derives HEAD's from the index's.
+pub fn baseline(newer: &World, older: Snapshot) -> Baseline {
+    let delta = older.since(newer.snapshot()).reversed();
+    Baseline { world: Arc::new(newer.across(older, &delta)), delta, policy_change: None }
 }

@@ -5,7 +5,8 @@ use std::fs;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use ctxgate_policy::{Policy, checks};
+use ctxgate_checks::infos;
+use ctxgate_policy::Policy;
 
 use crate::project;
 
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let schema = serde_json::to_string_pretty(&Policy::json_schema())? + "\n";
+    let schema = serde_json::to_string_pretty(&Policy::json_schema(infos()))? + "\n";
     let mut code = ExitCode::SUCCESS;
     for (name, text) in [("docs/checks.md", checks_page()?), ("ctxgate.schema.json", schema)] {
         let path = project::root().join(name);
@@ -41,11 +42,11 @@ fn checks_page() -> Result<String> {
          The [policy](policy.md) can set any level, and [accuracy](accuracy.md) has the measured rates.\n\n\
          | check | level | reports |\n|---|---|---|\n",
     );
-    for check in checks::ALL {
-        writeln!(page, "| [`{0}`](#{0}) | {1} | {2} |", check.id(), check.level().name(), check.summary())?;
+    for check in infos() {
+        writeln!(page, "| [`{0}`](#{0}) | {1} | {2} |", check.id, check.level.name(), check.summary())?;
     }
-    for check in checks::ALL {
-        write!(page, "\n## {}\n\n{}", check.id(), check.manual())?;
+    for check in infos() {
+        write!(page, "\n## {}\n\n{}", check.id, check.manual())?;
     }
     Ok(page)
 }

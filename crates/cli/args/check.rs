@@ -12,10 +12,13 @@ pub struct Check {
     /// Report what the commits since the merge base with REV make worse
     #[arg(long, value_name = "REV", group = "mode")]
     pub base: Option<String>,
+    /// Report what the working tree makes worse than HEAD, or with --base than the merge base
+    #[arg(long, conflicts_with_all = ["staged", "rev", "personal", "head"])]
+    pub uncommitted: bool,
     /// The branch's tip [default: HEAD]
     #[arg(long, value_name = "REV", requires = "base", conflicts_with_all = ["staged", "rev", "personal"])]
     pub head: Option<String>,
-    /// Whose policy and exception comments judge a branch [default: base]
+    /// Whose policy and exception comments hold for a branch [default: base]
     #[arg(long, value_name = "SIDE", requires = "base", conflicts_with_all = ["staged", "rev", "personal"])]
     pub policy_from: Option<PolicyFrom>,
     /// Check a commit instead of the working tree

@@ -61,6 +61,12 @@ pub struct Global {
     pub all: bool,
 }
 
+impl Global {
+    pub fn options(&self) -> ctxgate_engine::Options {
+        ctxgate_engine::Options { config: self.config.clone(), managed_dir: self.managed_dir.clone() }
+    }
+}
+
 fn output(text: &str) -> Result<(Format, PathBuf), String> {
     let (format, file) = text
         .split_once('=')

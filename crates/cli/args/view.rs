@@ -19,6 +19,17 @@ pub struct Which {
     pub personal: bool,
 }
 
+impl Which {
+    pub fn chosen(&self) -> ctxgate_engine::Which {
+        match &self.rev {
+            Some(rev) => ctxgate_engine::Which::Commit(rev.clone()),
+            None if self.staged => ctxgate_engine::Which::Index,
+            None if self.personal => ctxgate_engine::Which::Personal,
+            None => ctxgate_engine::Which::WorkingTree,
+        }
+    }
+}
+
 #[derive(Args, Default)]
 pub struct Scan {
     /// Only this directory and those under it

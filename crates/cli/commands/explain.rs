@@ -3,19 +3,17 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use ctxgate_context::memory::Store;
 use ctxgate_context::{AbsPath, Files, Resolved, Snapshot, Tokens, Uncounted, World, snapshot::Faults};
-use ctxgate_policy::{Policy, memory::Store};
+use ctxgate_engine::{Workspace, keep, memory};
+use ctxgate_policy::Policy;
 use ctxgate_report::{
     Report,
     model::{Explanation, Personal, Request},
 };
 use ctxgate_source::{Disk, absolute, os_path};
 
-use crate::{
-    args::{Explain, Global},
-    memory,
-    workspace::{Workspace, keep},
-};
+use crate::args::{Explain, Global};
 
 pub fn run(args: &Explain, global: &Global) -> Result<()> {
     global.require("explain", Explanation::FORMATS)?;
@@ -74,8 +72,8 @@ fn explain(workspace: &Workspace, world: &World, policy: &Policy, request: &Requ
 }
 
 fn team(args: &Explain, global: &Global) -> Result<(&'static Workspace, Explanation)> {
-    let workspace = Workspace::open_for(global, args.launch.as_deref().or(args.path.as_deref()))?;
-    let snapshot = workspace.snapshot(&args.which)?;
+    let workspace = Workspace::open_for(&global.options(), args.launch.as_deref().or(args.path.as_deref()))?;
+    let snapshot = workspace.snapshot(&args.which.chosen())?;
     let policy = workspace.policy(&snapshot)?;
     let view = workspace.team_view(&policy);
     let place = |path: &Path| Ok(view.root.join(&workspace.inside(path)?));
@@ -93,9 +91,9 @@ fn personal(args: &Explain, global: &Global) -> Result<(&'static Workspace, Expl
     let start = start.and_then(|path| {
         if let Resolved::Dir(real) = disk.resolve(&path) { Some(os_path(&real)) } else { None }
     });
-    let mut workspace = Workspace::open_at(global, start.as_deref().unwrap_or(Path::new(".")))?;
+    let mut workspace = Workspace::open_at(&global.options(), start.as_deref().unwrap_or(Path::new(".")))?;
     if workspace.project.repository().is_err() {
-        workspace = Workspace::open_for(global, start.as_deref())?;
+        workspace = Workspace::open_for(&global.options(), start.as_deref())?;
     }
     let (project, library) = (&workspace.project, || workspace.library.clone());
     let request = request(args, &project.root, &|path| Ok(absolute(path)?), &|path| disk.resolve(path))?;

@@ -1,36 +1,25 @@
 //! `ctxgate fix`.
 
-use anyhow::{Context, Result, anyhow};
-use ctxgate_policy::fix::Rewrite;
+use anyhow::Result;
+use ctxgate_engine::{Which, Workspace, fix, rewrite};
 use ctxgate_report::Format;
-use ctxgate_source::write;
 use serde_json::json;
 
-use crate::{
-    args::{Fix, Global, Which},
-    workspace::Workspace,
-};
+use crate::args::{Fix, Global};
 
 pub fn run(args: &Fix, global: &Global) -> Result<()> {
     global.require("fix", super::PLAIN)?;
-    let workspace = Workspace::open(global)?;
+    let workspace = Workspace::open(&global.options())?;
     let _lock = if args.dry_run { None } else { workspace.project.lock()? };
-    let (world, policy) = workspace.load(&Which::default())?;
-    let root = &workspace.project.root;
-    let bytes = |rewrite: &Rewrite| {
-        let path = write::inside(root, &rewrite.path).map_err(|error| error.to_string())?;
-        rewrite
-            .bytes(std::fs::read(&path).ok().as_deref())
-            .ok_or("it is not UTF-8, has mixed line ends, or is not the file that git sees".to_owned())
+    let (world, policy) = workspace.load(&Which::WorkingTree)?;
+    let request = fix::Request {
+        on_request: args.bridge_agents,
+        more: &|_| Vec::new(),
+        obstacle: &|rewrite| rewrite.bytes(&workspace.project.root).err(),
     };
-    let plan =
-        workspace.gate(&policy).plan_fixes(world, args.bridge_agents, &|rewrite| bytes(rewrite).map(drop));
-    workspace.verify()?;
-    for rewrite in plan.rewrites.iter().filter(|_| !args.dry_run) {
-        let bytes = bytes(rewrite).map_err(|why| anyhow!("{} changed meanwhile: {why}", rewrite.path))?;
-        write::inside(root, &rewrite.path)
-            .and_then(|path| write::replace(&path, &bytes))
-            .with_context(|| format!("cannot write {}", rewrite.path))?;
+    let plan = fix::plan(workspace, world.clone(), policy, &request)?;
+    if !args.dry_run {
+        rewrite::write(workspace, &plan.rewrites)?;
     }
     global.emit_with(|format| match format {
         Format::Json => ctxgate_report::json(&json!({

@@ -1,7 +1,6 @@
 //! One file for each command that has more to do than to print.
 
 mod audit;
-mod branch;
 mod check;
 mod explain;
 mod fix;
@@ -13,7 +12,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use clap::{ColorChoice, CommandFactory};
-use ctxgate_policy::checks;
+use ctxgate_checks::infos;
+use ctxgate_engine::STACK_BYTES;
+use ctxgate_policy::CheckInfo;
 use ctxgate_report::Format;
 use serde_json::json;
 
@@ -24,8 +25,6 @@ use crate::{
 };
 
 const PLAIN: &[Format] = &[Format::Human, Format::Json];
-/// Walks recurse once for each level of directories, and a waiting thread takes on other walks.
-pub const STACK_BYTES: usize = 16 * 1024 * 1024;
 /// More threads than this cost memory and gain next to nothing.
 const USUAL_JOBS: usize = 12;
 const MAX_JOBS: usize = 256;
@@ -75,14 +74,14 @@ fn dispatch(command: Command, global: &Global) -> Result<Verdict> {
 
 fn manual(id: Option<&str>, global: &Global) -> Result<()> {
     global.require("checks", PLAIN)?;
-    let one = id.map(checks::find).transpose().map_err(|message| anyhow!(message))?;
+    let one = id.map(|id| CheckInfo::find(infos(), id)).transpose().map_err(|message| anyhow!(message))?;
     global.emit_with(|format| match (format, one) {
         (Format::Json, _) => {
-            let chosen = checks::ALL.iter().filter(|check| id.is_none_or(|id| id == check.id()));
-            let chosen = chosen.map(|check| json!({ "id": check.id(), "level": check.level(), "summary": check.summary(), "manual": check.manual() }));
+            let chosen = infos().iter().filter(|check| id.is_none_or(|id| id == check.id));
+            let chosen = chosen.map(|check| json!({ "id": check.id, "level": check.level, "summary": check.summary(), "manual": check.manual() }));
             ctxgate_report::json(&json!({ "checks": chosen.collect::<Vec<_>>() }))
         }
-        (_, Some(check)) => format!("{} ({})\n\n{}", check.id(), check.level().name(), check.manual()),
+        (_, Some(check)) => format!("{} ({})\n\n{}", check.id, check.level.name(), check.manual()),
         (_, None) => ctxgate_report::human::checks(),
     })
 }

@@ -2,22 +2,21 @@
 
 use anyhow::{Context, Result};
 use ctxgate_context::{Resolved, Tokens};
+use ctxgate_engine::{Workspace, memory};
 use ctxgate_report::{Format, Report, model::Scan};
 
 use crate::{
     args::{self, Global},
-    memory,
     progress::Progress,
-    workspace::Workspace,
 };
 
 pub fn run(args: &args::Scan, global: &Global) -> Result<()> {
     global.require("scan", Scan::FORMATS)?;
     Tokens::warm_up();
     let progress = Progress::start("Scanning", None);
-    let workspace = Workspace::open_for(global, args.path.as_deref())?;
+    let workspace = Workspace::open_for(&global.options(), args.path.as_deref())?;
     let dir = args.path.as_deref().map(|path| workspace.inside(path)).transpose()?.unwrap_or_default();
-    let (world, policy) = workspace.load(&args.which)?;
+    let (world, policy) = workspace.load(&args.which.chosen())?;
     let real = match world.resolve(&world.view().root.join(&dir)) {
         Resolved::Dir(real) => world.view().root.relative(&real).map(String::from),
         _ => Some(dir.clone()),

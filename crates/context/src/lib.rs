@@ -5,12 +5,14 @@
 //! together, and carries them from one commit to the next.
 
 mod atlas;
+pub mod claude;
 pub mod codex;
 pub mod document;
 mod files;
 mod layout;
 pub mod limits;
 pub mod listing;
+mod live;
 pub mod memory;
 mod outside_layout;
 mod path;
@@ -25,9 +27,11 @@ mod view;
 mod world;
 
 pub use atlas::{Area, Atlas, Context, Costs, Group};
+pub use claude::{VERSION as CLIENT_VERSION, home};
 pub use document::{Document, Library};
 pub use files::{Files, Resolved, Uncounted};
 pub use layout::{File, FileId, Layout, Place, Reference, Rule, Target, is_importable};
+pub use live::Live;
 pub use path::{AbsPath, ancestors, extension, file_name, join, parent};
 pub use reader::{Reader, Reading};
 pub use session::{Explain, History, Load, Options, Reason, Scope, Session, Skip, Step, Why};
@@ -35,7 +39,4 @@ pub use snapshot::Snapshot;
 pub use task::{Task, TaskCosts, TaskLoads};
 pub use tokens::Tokens;
 pub use view::{AgentsMode, Person, View};
-pub use world::{World, home};
-
-/// The release of Claude Code that the recorded cases come from.
-pub const CLIENT_VERSION: &str = "2.1.358";
+pub use world::World;

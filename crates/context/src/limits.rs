@@ -14,7 +14,7 @@ pub const NAME_BYTES: usize = 400 * 1024 * 1024;
 /// Instruction files, rules reached through links, and imports in one snapshot.
 pub const REFERENCES: usize = 200_000;
 /// Bytes of instruction files in one snapshot.
-pub const INSTRUCTION_BYTES: usize = 32 * 1024 * 1024;
+pub const INSTRUCTION_BYTES: usize = 256 * 1024 * 1024;
 /// `paths` patterns in one snapshot, after braces are expanded.
 pub const PATTERNS: usize = 20_000;
 /// Excludes, after braces are expanded, or `Read` rules in one settings file.

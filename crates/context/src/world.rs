@@ -5,20 +5,28 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rayon::prelude::*;
 
 use crate::{
-    AbsPath, Area, Atlas, Context, Costs, Document, Explain, FileId, Layout, Library, Options, Resolved,
-    Session, Snapshot, Tokens, View,
+    AbsPath, Area, Atlas, Context, Costs, Document, Explain, FileId, Layout, Library, Live, Options,
+    Resolved, Session, Snapshot, Tokens, View,
     outside_layout::{OutsideLayout, is_outside_layout},
     path,
     reader::Contexts,
-    snapshot::{Changed, Delta, Kind, is_notable},
+    snapshot::{Changed, Delta, Edits, Kind, is_notable},
 };
 
 /// What worlds with one layout have in common.
 struct Shared {
     layout: Layout,
     contexts: OnceLock<Contexts>,
+    live: OnceLock<Live>,
     /// The latest atlas of any of them, which the next one is built from.
     latest: Mutex<Option<Arc<Area>>>,
+}
+
+impl Shared {
+    fn new(layout: Layout) -> Arc<Self> {
+        let (contexts, live, latest) = Default::default();
+        Arc::new(Self { layout, contexts, live, latest })
+    }
 }
 
 /// The lazy parts use every core, so ask for them from one thread before going parallel.
@@ -57,7 +65,7 @@ impl World {
         catalog: Vec<String>,
         extra: &[AbsPath],
     ) -> Self {
-        let mut homes: Vec<&str> = catalog.iter().flat_map(|path| homes(path)).collect();
+        let mut homes: Vec<&str> = catalog.iter().flat_map(|path| crate::claude::homes(path)).collect();
         homes.dedup();
         let mut dirs: Vec<AbsPath> = homes.into_iter().map(|dir| view.root.join(dir)).collect();
         for dir in extra.iter().chain([&view.root]) {
@@ -68,7 +76,7 @@ impl World {
         dirs.dedup();
         let layout = Layout::build(&snapshot, view, &library, &dirs);
         let documents = layout.files.iter().map(|file| file.shape.clone()).collect();
-        let shared = Arc::new(Shared { layout, contexts: OnceLock::new(), latest: Mutex::default() });
+        let shared = Shared::new(layout);
         let (atlas, costs, launches, max_launch) = Default::default();
         Self {
             snapshot,
@@ -136,6 +144,12 @@ impl World {
         Self::from_catalog(snapshot, self.view(), self.library.clone(), catalog, &[])
     }
 
+    /// The team view of this snapshot after `edits`, and the paths that they change.
+    pub fn edited(&self, edits: &Edits) -> (Self, Delta) {
+        let (snapshot, delta) = self.snapshot.edited(edits);
+        (self.across(snapshot, &delta), delta)
+    }
+
     /// The documents on the other side of `delta`, if nothing else about the instructions differs there.
     fn documents_across(&self, snapshot: &Snapshot, delta: &Delta) -> Option<Arc<[Arc<Document>]>> {
         let (layout, root) = (self.layout(), &self.view().root);
@@ -182,11 +196,7 @@ impl World {
     pub fn over(&self, snapshot: &Snapshot, moves: &[(AbsPath, AbsPath)]) -> Self {
         let shared = match moves {
             [] => self.shared.clone(),
-            _ => Arc::new(Shared {
-                layout: self.layout().moved(moves),
-                contexts: OnceLock::new(),
-                latest: Mutex::default(),
-            }),
+            _ => Shared::new(self.layout().moved(moves)),
         };
         self.with(snapshot.clone(), shared, self.documents.clone())
     }
@@ -258,6 +268,10 @@ impl World {
         self.shared.contexts.get_or_init(|| Contexts::new(self.layout()))
     }
 
+    pub fn live(&self) -> &Live {
+        self.shared.live.get_or_init(|| Live::find(self.layout()))
+    }
+
     pub fn atlas(&self) -> &Atlas {
         self.atlas.get_or_init(|| {
             let mut latest = self.shared.latest.lock().unwrap_or_else(PoisonError::into_inner);
@@ -310,15 +324,4 @@ impl World {
             self.launches().iter().map(cost).max().unwrap_or_default()
         })
     }
-}
-
-/// The directory for which a file is instructions: the one that holds its `.claude`, or else its own.
-pub fn home(path: &str) -> &str {
-    homes(path).next().unwrap_or_default()
-}
-
-/// The directories for which a notable path can be an instruction or settings file.
-fn homes(path: &str) -> impl Iterator<Item = &str> {
-    let holders = path::ancestors(path).filter(|dir| path::file_name(dir) == ".claude").map(path::parent);
-    holders.chain([path::parent(path)])
 }

@@ -1,31 +1,23 @@
-//! The policy file, the checks, and the comparison of two snapshots.
+//! What every check and report shares: [`Finding`]s, the [`Policy`] file, and the exceptions to it.
 //!
-//! A [`Gate`] runs every [`Check`] on one world, or on a world and its older sides, and applies the
-//! policy's levels and exceptions to what they find.
+//! This crate knows no particular check. Each describes itself with a [`CheckInfo`].
 
-mod blame;
-mod census;
-pub mod checks;
-mod compare;
-mod config;
+mod check_info;
+pub mod config;
 mod finding;
-pub mod fix;
-mod gate;
-pub mod judge;
-mod memo;
-pub mod memory;
-mod pairs;
-mod search;
-mod side;
-mod text;
+mod fix;
+mod row;
+mod spot;
+pub mod text;
 mod waivers;
-pub mod worktrees;
+mod words;
 
-pub use blame::{Step, blame};
-pub use checks::{Check, Declared};
-pub use compare::Older;
+pub use check_info::{CheckInfo, Declared, Level};
 pub use config::{FILE_NAME, Limits, Policy, PolicyError, starter};
-pub use finding::{Blame, Excerpt, Finding, Level, Row, Spot, count};
-pub use gate::{Comments, Gate, Outcome};
-pub use memo::Memo;
+pub use finding::{Blame, Finding, Identity, digest};
+pub use fix::Fix;
+pub use row::{ContextKind, Row};
+pub use spot::{Excerpt, Spot};
 pub use text::secrets::{Masked, Secrets};
+pub use waivers::Waivers;
+pub use words::{count, letters, nearest};

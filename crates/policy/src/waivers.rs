@@ -1,26 +1,31 @@
 //! Which findings the exceptions cover: `[[allow]]` in the policy, and comments in Markdown.
+//!
+//! A cost is a fault of its directories, so an exception covers it one directory at a time.
 
-use std::{cell::RefCell, rc::Rc, sync::Arc};
+use std::sync::Arc;
 
-use ctxgate_context::{Document, World, document::ByAddress};
+use ctxgate_context::{Document, ancestors, claude};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
 use crate::{
     Finding, Policy, Spot,
-    compare::Change,
     config::Allow,
     text::exceptions::{self, Exception},
 };
 
-pub(crate) struct Waivers<'a> {
+pub struct Waivers<'a> {
     policy: &'a Policy,
     today: Date,
     /// Whether exceptions for single fingerprints count.
     covers_backlog: bool,
     /// By path, the older texts of a file, where only comments that stood in one of them count.
     older: Option<FxHashMap<String, Vec<Arc<Document>>>>,
-    comments: RefCell<FxHashMap<ByAddress, Rc<[Exception]>>>,
+}
+
+/// Whether `dir` is at or under the directory whose instructions cause a cost.
+fn is_at_home(finding: &Finding, dir: &str) -> bool {
+    dir == finding.home || ancestors(dir).any(|above| above == finding.home)
 }
 
 impl Allow {
@@ -28,11 +33,29 @@ impl Allow {
         self.until.is_some_and(|until| until < today)
     }
 
+    /// Whether it covers the finding, or for a cost, at least one of its directories.
     pub fn covers(&self, finding: &Finding) -> bool {
-        let has_every_row = !finding.rows.is_empty()
-            && finding.rows.iter().all(|row| self.paths.contains(&row.directory, true));
+        match &finding.rows[..] {
+            [] => self.is_for(finding) && finding.spots().any(|spot| self.paths.contains(&spot.path, false)),
+            rows => rows.iter().any(|row| self.covers_cost(finding, &row.directory)),
+        }
+    }
+
+    fn covers_cost(&self, finding: &Finding, dir: &str) -> bool {
+        // Nobody works in a `.claude` folder, so a pattern for one is about the files in it.
+        let names = |spot: &Spot| {
+            let folders =
+                ancestors(&spot.path).take_while(|dir| dir.split('/').any(|name| name == claude::DIR));
+            let verdict = self.paths.verdict(spot.path.trim_start_matches('/'), false);
+            verdict.or_else(|| folders.filter_map(|dir| self.paths.verdict(dir, true)).next()) == Some(true)
+        };
         self.check == finding.check
-            && (has_every_row || finding.spots().any(|spot| self.paths.contains(&spot.path, false)))
+            && (self.paths.contains(dir, true) || is_at_home(finding, dir) && finding.spots().any(names))
+            && self.is_for(finding)
+    }
+
+    fn is_for(&self, finding: &Finding) -> bool {
+        self.check == finding.check
             && (self.fingerprints.is_empty() || self.fingerprints.contains(&finding.identity.digest()))
     }
 }
@@ -40,20 +63,18 @@ impl Allow {
 impl Exception {
     /// `spot` is in the comment's own file. No block can stand before a file or its frontmatter, so a
     /// finding about those is covered from anywhere in it.
-    pub fn covers(&self, check: &str, spot: &Spot) -> bool {
+    pub fn covers(&self, finding: &Finding, spot: &Spot) -> bool {
         let body = spot.document.as_ref().map_or(0, |document| document.body_start());
-        let is_about_file = check == "unscoped-rule";
-        self.check == Ok(check)
-            && spot
-                .span
-                .as_ref()
-                .is_none_or(|span| is_about_file || span.start < body || self.covers.contains(&span.start))
+        self.check.as_deref() == Some(finding.check)
+            && spot.span.as_ref().is_none_or(|span| {
+                finding.info.is_about_whole_file || span.start < body || self.covers.contains(&span.start)
+            })
     }
 }
 
 impl<'a> Waivers<'a> {
     pub fn new(policy: &'a Policy, today: Date) -> Self {
-        Self { policy, today, covers_backlog: true, older: None, comments: RefCell::default() }
+        Self { policy, today, covers_backlog: true, older: None }
     }
 
     /// Without the exceptions that `init` writes, whose findings are known faults and not meant.
@@ -61,52 +82,53 @@ impl<'a> Waivers<'a> {
         Self { covers_backlog: false, ..self }
     }
 
-    /// Without the comments that `changes` add, unless `base` has them too.
-    pub fn established(&self, changes: &[Change], base: Option<&World>) -> Self {
+    /// With only the comments that stood in one of these older texts, each given with its file's path.
+    pub fn only_comments_in(self, texts: impl IntoIterator<Item = (String, Arc<Document>)>) -> Self {
         let mut older: FxHashMap<String, Vec<Arc<Document>>> = FxHashMap::default();
-        let worlds = changes
-            .iter()
-            .map(|change| (change.older.world, Some(&change.renames)))
-            .chain(base.map(|base| (base, None)));
-        for (world, renames) in worlds {
-            for id in world.layout().file_ids().filter(|&id| exceptions::has_any(world.document(id))) {
-                let path = world.show(id);
-                let path = renames.map_or(&*path, |renames| renames.newer_path(&path));
-                older.entry(path.into()).or_default().push(world.document(id).clone());
-            }
-        }
-        Self { older: Some(older), ..Self::new(self.policy, self.today) }
+        texts.into_iter().for_each(|(path, text)| older.entry(path).or_default().push(text));
+        Self { older: Some(older), ..self }
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &Allow> {
+        let counts = |allow: &&Allow| self.covers_backlog || allow.fingerprints.is_empty();
+        self.policy.allow.iter().filter(move |allow| counts(allow) && !allow.has_expired(self.today))
     }
 
     pub fn cover(&self, finding: &Finding) -> bool {
-        self.policy
-            .allow
-            .iter()
-            .filter(|allow| self.covers_backlog || allow.fingerprints.is_empty())
-            .any(|allow| !allow.has_expired(self.today) && allow.covers(finding))
-            || self.has_comment_for(finding)
+        match &finding.rows[..] {
+            [] => self.entries().any(|allow| allow.covers(finding)) || self.has_comment_for(finding),
+            rows => {
+                let is_covered = self.cover_of_cost(finding);
+                rows.iter().all(|row| is_covered(&row.directory))
+            }
+        }
     }
 
-    fn comments(&self, document: &Arc<Document>) -> Rc<[Exception]> {
-        let mut known = self.comments.borrow_mut();
-        known.entry(ByAddress(document.clone())).or_insert_with(|| exceptions::find(document).into()).clone()
+    /// Tells for each directory whether an exception covers this cost there.
+    pub fn cover_of_cost<'s>(&'s self, finding: &'s Finding) -> impl Fn(&str) -> bool + 's {
+        let has_comment = self.has_comment_for(finding);
+        let entries: Vec<&Allow> = self.entries().filter(|allow| allow.is_for(finding)).collect();
+        move |dir| {
+            has_comment && is_at_home(finding, dir)
+                || entries.iter().any(|allow| allow.covers_cost(finding, dir))
+        }
     }
 
     pub fn has_comment_for(&self, finding: &Finding) -> bool {
         finding.spots().any(|spot| {
             let Some(document) = &spot.document else { return false };
-            let comments = self.comments(document);
+            let comments = exceptions::of(document);
             let stood_in = |comment: &Exception, old: &Arc<Document>| {
                 let is_copy =
                     |one: &&Exception| (&one.check, &one.reason) == (&comment.check, &comment.reason);
-                let known = self.comments(old);
+                let known = exceptions::of(old);
                 known.iter().filter(is_copy).count() >= comments.iter().filter(is_copy).count()
                     && known
                         .iter()
                         .filter(is_copy)
                         .any(|was| comment.continues(&document.source, was, &old.source))
             };
-            comments.iter().filter(|comment| comment.covers(finding.check, spot)).any(|comment| {
+            comments.iter().filter(|comment| comment.covers(finding, spot)).any(|comment| {
                 self.older.as_ref().is_none_or(|older| {
                     older.get(&spot.path).into_iter().flatten().any(|old| stood_in(comment, old))
                 })

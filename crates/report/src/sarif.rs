@@ -1,7 +1,8 @@
 //! SARIF 2.1.0, for code scanning.
 
+use ctxgate_checks::infos;
 use ctxgate_context::AbsPath;
-use ctxgate_policy::{Finding, Spot, checks::ALL};
+use ctxgate_policy::{Finding, Spot};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -33,7 +34,7 @@ fn result(finding: &Finding) -> Value {
     });
     json!({
         "ruleId": finding.check,
-        "ruleIndex": ALL.iter().position(|check| check.id() == finding.check),
+        "ruleIndex": infos().iter().position(|check| check.id == finding.check),
         "level": finding.level.name(),
         "message": message(&full_message(finding)),
         "locations": [location(&finding.spot)],
@@ -44,13 +45,13 @@ fn result(finding: &Finding) -> Value {
 }
 
 pub(crate) fn render(findings: &[Finding]) -> String {
-    let rules = ALL.iter().map(|check| {
+    let rules = infos().iter().map(|check| {
         json!({
-            "id": check.id(),
+            "id": check.id,
             "shortDescription": { "text": check.summary() },
             "fullDescription": { "text": check.summary() },
             "help": { "text": check.manual(), "markdown": check.manual() },
-            "defaultConfiguration": { "level": check.level().name() },
+            "defaultConfiguration": { "level": check.level.name() },
         })
     });
     let log = json!({

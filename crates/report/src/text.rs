@@ -3,10 +3,8 @@
 use std::borrow::Cow;
 
 use ctxgate_context::Tokens;
-use ctxgate_policy::{
-    Finding, Level, count,
-    memory::{Inventory, Topic},
-};
+use ctxgate_context::memory::{Inventory, Topic};
+use ctxgate_policy::{Finding, Level, count};
 
 /// Control characters, line separators, and the marks that turn text around.
 fn is_active(c: char) -> bool {

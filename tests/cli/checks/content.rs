@@ -5,16 +5,21 @@ const YARN: &str = "Always use yarn.\n";
 const PASSAGE: &str = "Each handler checks its input against the schema, opens one transaction, and turns every failure into a typed error for the caller.\n";
 
 #[test]
-fn a_long_file_is_reported_only_if_it_grew() {
+fn a_long_file_is_reported_only_if_it_grew_by_a_tenth() {
     let lines = |n: usize| (0..n).map(|n| format!("{n}\n")).collect::<String>();
     finds(&[("CLAUDE.md", &lines(201))], &["warning long-file CLAUDE.md:1"]);
     finds(&[("CLAUDE.md", &(lines(200) + "\n<!--\n" + &lines(50) + "-->\n"))], &[]);
     regresses(
         &[("CLAUDE.md", &lines(210))],
-        &[("CLAUDE.md", &lines(211))],
+        &[("CLAUDE.md", &lines(231))],
         &["warning long-file CLAUDE.md:1"],
     );
-    regresses(&[("CLAUDE.md", &lines(210))], &[("CLAUDE.md", &lines(209))], &[]);
+    regresses(&[("CLAUDE.md", &lines(210))], &[("CLAUDE.md", &lines(230))], &[]);
+    regresses(
+        &[("CLAUDE.md", &lines(200))],
+        &[("CLAUDE.md", &lines(201))],
+        &["warning long-file CLAUDE.md:1"],
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! One instruction file as the client reads it. Parsing never fails.
 
+mod derived;
 mod frontmatter;
 mod library;
 mod markdown;
@@ -7,7 +8,7 @@ mod sections;
 
 use std::{
     borrow::Cow,
-    hash::{BuildHasher, Hash, Hasher},
+    hash::BuildHasher,
     ops::Range,
     sync::{Arc, OnceLock},
 };
@@ -50,6 +51,7 @@ pub struct Document {
     tokens: OnceLock<Tokens>,
     line_starts: OnceLock<Vec<usize>>,
     text_hash: OnceLock<u64>,
+    derived: derived::Derived,
 }
 
 impl Document {
@@ -90,6 +92,7 @@ impl Document {
             tokens: OnceLock::new(),
             line_starts: OnceLock::new(),
             text_hash: OnceLock::new(),
+            derived: Default::default(),
         }
     }
 
@@ -181,23 +184,5 @@ impl Document {
                 .iter()
                 .map(|i| (&i.target, i.in_prose))
                 .eq(other.imports.iter().map(|i| (&i.target, i.in_prose)))
-    }
-}
-
-/// A document as a map's key. Each distinct content has one document, so its address will do.
-#[derive(Clone)]
-pub struct ByAddress(pub Arc<Document>);
-
-impl PartialEq for ByAddress {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl Eq for ByAddress {}
-
-impl Hash for ByAddress {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        Arc::as_ptr(&self.0).hash(state);
     }
 }

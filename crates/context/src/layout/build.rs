@@ -10,8 +10,8 @@ use super::{
     place::{Finder, Found, Probe},
 };
 use crate::{
-    AbsPath, Document, Files, Library, Resolved, Scope, Snapshot, Uncounted, View, files::Mounted, limits,
-    memory, path, pattern::Meter, settings::Layer, snapshot::ObjectId,
+    AbsPath, Document, Files, Library, Resolved, Scope, Snapshot, Uncounted, View, claude, files::Mounted,
+    limits, memory, path, pattern::Meter, settings::Layer, snapshot::ObjectId,
 };
 
 pub(crate) const MAX_HOPS: usize = 4;
@@ -41,7 +41,7 @@ impl Layout {
         let mut builder = Builder { finder, snapshot, library, files, by_real, unread, blank, references: 0 };
 
         let account = view.person.as_ref().map(|person| Account::find(person, &finder));
-        let managed = view.managed.as_ref().map(|dir| finder.global(dir, &dir.join(".claude")));
+        let managed = view.managed.as_ref().map(|dir| finder.global(dir, &dir.join(claude::DIR)));
         let mut managed = builder.place(managed.unwrap_or_default(), Scope::Managed);
         let user = account.as_ref().map(|account| Found {
             settings: account.settings.clone(),
@@ -60,8 +60,9 @@ impl Layout {
         builder.sort_rules(places.iter_mut().map(|(_, place)| place).chain([&mut managed, &mut user]));
 
         let main = view.person.as_ref().map_or(Some(&view.root), |person| person.main.as_ref());
-        let main_settings =
-            main.and_then(|main| finder.settings(main.join(".claude/settings.local.json"), Layer::Local));
+        let main_settings = main.and_then(|main| {
+            finder.settings(main.join(claude::DIR).join(claude::LOCAL_SETTINGS), Layer::Local)
+        });
         let managed_settings =
             view.managed.as_ref().map(|dir| finder.managed_settings(dir)).unwrap_or_default();
         let managed_text =

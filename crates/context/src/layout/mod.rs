@@ -166,13 +166,17 @@ impl Layout {
 
     /// A directory of the snapshot outside which a file never loads.
     pub fn bounds(&self, id: FileId) -> &str {
-        let file = self.file(id);
-        let home = self.view.root.relative(&file.real).map(crate::home).filter(|_| file.references == 1);
+        self.own_directory(id).filter(|_| self.file(id).references == 1).unwrap_or_default()
+    }
+
+    /// The directory of the snapshot that offers a file by its name, unless only imports or links lead to it.
+    pub fn own_directory(&self, id: FileId) -> Option<&str> {
+        let home = self.view.root.relative(&self.file(id).real).map(crate::home);
         let offers = |dir: &&str| {
             self.place(&self.view.root.join(dir))
                 .is_some_and(|place| place.references().any(|own| own.file() == Some(id)))
         };
-        home.filter(offers).unwrap_or_default()
+        home.filter(offers)
     }
 
     pub fn has_agents(&self) -> bool {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::is_importable;
 use crate::{
-    AbsPath, Files, Resolved, View,
+    AbsPath, Files, Resolved, View, claude,
     document::decode,
     limits,
     pattern::Meter,
@@ -47,19 +47,19 @@ pub(super) struct Finder<'a> {
 impl Finder<'_> {
     pub fn project(&self, dir: &AbsPath) -> Found {
         let mut found = Found {
-            claude: self.probe(dir, "CLAUDE.md").into_iter().collect(),
-            local: self.probe(dir, "CLAUDE.local.md"),
-            agents: self.probe(dir, "AGENTS.md").into_iter().collect(),
+            claude: self.probe(dir, claude::INSTRUCTIONS).into_iter().collect(),
+            local: self.probe(dir, claude::LOCAL_INSTRUCTIONS),
+            agents: self.probe(dir, claude::AGENTS).into_iter().collect(),
             ..Found::default()
         };
-        if let Some((inner, Resolved::Dir(_))) = self.probe(dir, ".claude") {
-            found.claude.extend(self.probe(&inner, "CLAUDE.md"));
-            found.agents.extend(self.probe(&inner, "AGENTS.md"));
+        if let Some((inner, Resolved::Dir(_))) = self.probe(dir, claude::DIR) {
+            found.claude.extend(self.probe(&inner, claude::INSTRUCTIONS));
+            found.agents.extend(self.probe(&inner, claude::AGENTS));
             found.rules = self.rules(&inner);
             // Settings count only in the launch directory, which is never above the root.
             if self.view.root.contains(dir) {
-                found.settings = self.settings(inner.join("settings.json"), Layer::Project);
-                found.local_settings = self.settings(inner.join("settings.local.json"), Layer::Local);
+                found.settings = self.settings(inner.join(claude::SETTINGS), Layer::Project);
+                found.local_settings = self.settings(inner.join(claude::LOCAL_SETTINGS), Layer::Local);
             }
         }
         found
@@ -68,7 +68,7 @@ impl Finder<'_> {
     /// The managed or the user's directory, whose rules are in `rules_parent`.
     pub fn global(&self, dir: &AbsPath, rules_parent: &AbsPath) -> Found {
         Found {
-            claude: self.probe(dir, "CLAUDE.md").into_iter().collect(),
+            claude: self.probe(dir, claude::INSTRUCTIONS).into_iter().collect(),
             rules: self.rules(rules_parent),
             ..Found::default()
         }
@@ -124,7 +124,7 @@ impl Finder<'_> {
 
     fn rules(&self, parent: &AbsPath) -> Vec<FoundRule> {
         let mut rules = Vec::new();
-        match self.probe(parent, "rules") {
+        match self.probe(parent, claude::RULES) {
             Some((dir, Resolved::Dir(real))) => {
                 let via = if real == dir { Vec::new() } else { vec![real.clone()] };
                 self.rules_in(&dir, &real, &via, &mut FxHashSet::default(), &mut rules);

@@ -3,6 +3,7 @@
 //! Every answer about what loads comes from here. `docs/loading.md` gives the same rules in prose.
 
 mod agents;
+mod offers;
 mod read;
 mod step;
 mod walk;

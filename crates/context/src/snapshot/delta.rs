@@ -66,6 +66,13 @@ impl Snapshot {
         delta
     }
 
+    /// This snapshot with the root's subdirectories that it has in common with `older` taken over, for a
+    /// caller that has to look into it before asking what changed.
+    pub fn beside(self, older: &Snapshot) -> Self {
+        self.list_beside(&self.root, older.list(&older.root));
+        self
+    }
+
     fn diff(
         &self,
         older: &Snapshot,
@@ -116,5 +123,6 @@ impl Snapshot {
 }
 
 fn is_same(a: &Node, b: &Node) -> bool {
-    a.kind() == b.kind() && a.id() == b.id() && (a.id().is_some() || a.kind() == Kind::Submodule)
+    a.as_dir().zip(b.as_dir()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+        || a.kind() == b.kind() && a.id() == b.id() && (a.id().is_some() || a.kind() == Kind::Submodule)
 }

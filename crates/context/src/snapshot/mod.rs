@@ -6,8 +6,8 @@
 mod attributes;
 mod catalog;
 mod delta;
+mod edits;
 mod ignored;
-mod overlay;
 
 use std::sync::{
     Arc, Mutex, OnceLock, PoisonError,
@@ -17,6 +17,7 @@ use std::sync::{
 pub use attributes::{ATTRIBUTES_FILE, Attributes};
 pub use catalog::{is_catalogued, is_notable, is_notable_name, is_personal_file, is_shared_instruction_file};
 pub use delta::{Changed, Delta};
+pub use edits::{Edit, Edits};
 pub use ignored::{IgnoreFile, Ignored};
 use rayon::prelude::*;
 
@@ -41,6 +42,11 @@ pub trait Source: Send + Sync {
 
     fn is_tracked(&self, _name: &str) -> bool {
         true
+    }
+
+    /// The id that a file with these bytes would have.
+    fn id_of(&self, _bytes: &[u8]) -> Option<ObjectId> {
+        None
     }
 
     /// Every path below that [`is_catalogued`], from a source that can tell without listing each directory.

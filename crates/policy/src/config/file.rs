@@ -5,15 +5,19 @@ use std::collections::BTreeMap;
 use ctxgate_context::{AgentsMode, Document, Tokens};
 use ctxgate_statements::Extensions;
 use jiff::civil::Date;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::{JsonSchema, Schema, json_schema};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::{
-    Allow, Limits, Override, Paths, Policy, Requirement,
+    Allow, Override, Paths, Policy, Requirement,
+    limits::SomeLimits,
     mistake::{Mistake, mistake},
 };
-use crate::{Level, Secrets, checks};
+use crate::{CheckInfo, Level, Secrets};
+
+/// Every check there is, by which the ids in a policy are validated.
+type Checks<'a> = &'a [&'static CheckInfo];
 
 /// The policy of ctxgate, in `ctxgate.toml` at the repository's root.
 #[derive(Deserialize, JsonSchema)]
@@ -34,7 +38,7 @@ struct File {
     budget: Option<Budget>,
     /// The level of each check.
     #[serde(default)]
-    #[schemars(schema_with = "levels_schema")]
+    #[schemars(with = "BTreeMap<String, Level>")]
     checks: BTreeMap<Spanned<String>, Level>,
     /// Files that must be loaded when certain files are read.
     #[serde(default)]
@@ -62,7 +66,7 @@ macro_rules! with_limits {
             read: Option<Tokens>,
             /// Tokens that one change may add to a context without a warning. 1000 unless set.
             growth: Option<Tokens>,
-            /// Growth that only warns where a context is already over its budget. 25 unless set.
+            /// Growth that is only noted where a context is already over its budget. 25 unless set.
             tolerance: Option<Tokens>,
             /// Lines in one instruction file. 200 unless set.
             file_lines: Option<u64>,
@@ -71,7 +75,8 @@ macro_rules! with_limits {
 
         impl $name {
             fn limits(&self) -> SomeLimits {
-                SomeLimits([self.launch, self.read, self.growth, self.tolerance], self.file_lines)
+                let Self { launch, read, growth, tolerance, file_lines, .. } = *self;
+                SomeLimits { launch, read, growth, tolerance, file_lines }
             }
         }
     };
@@ -94,21 +99,6 @@ with_limits! {
     }
 }
 
-pub(super) struct SomeLimits([Option<Tokens>; 4], Option<u64>);
-
-impl SomeLimits {
-    pub fn over(&self, base: Limits) -> Limits {
-        let Self([launch, read, growth, tolerance], file_lines) = *self;
-        Limits {
-            launch: launch.unwrap_or(base.launch),
-            read: read.unwrap_or(base.read),
-            growth: growth.unwrap_or(base.growth),
-            tolerance: tolerance.unwrap_or(base.tolerance),
-            file_lines: file_lines.unwrap_or(base.file_lines),
-        }
-    }
-}
-
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Demand {
@@ -124,7 +114,7 @@ struct Demand {
 #[serde(deny_unknown_fields)]
 struct Exception {
     /// The check whose findings are allowed.
-    #[schemars(schema_with = "check_schema")]
+    #[schemars(with = "String")]
     check: Spanned<String>,
     /// Where, in .gitignore syntax. Everywhere unless set.
     #[schemars(with = "Option<Vec<String>>")]
@@ -140,16 +130,6 @@ struct Exception {
     until: Option<Spanned<toml::Value>>,
 }
 
-fn check_schema(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "enum": checks::ALL.iter().map(|check| check.id()).collect::<Vec<_>>() })
-}
-
-fn levels_schema(generator: &mut SchemaGenerator) -> Schema {
-    let level = generator.subschema_for::<Level>();
-    let levels: BTreeMap<_, _> = checks::ALL.iter().map(|check| (check.id(), &level)).collect();
-    json_schema!({ "type": "object", "properties": levels, "additionalProperties": false })
-}
-
 #[derive(Debug, thiserror::Error)]
 #[error("{path}:{line}: {message}")]
 pub struct PolicyError {
@@ -161,19 +141,33 @@ pub struct PolicyError {
 const MAX_BYTES: usize = 256 * 1024;
 
 impl Policy {
-    pub fn parse(path: &str, source: &str) -> Result<Self, PolicyError> {
-        Self::read(path, source).map_err(|(span, message)| PolicyError {
+    pub fn parse(path: &str, source: &str, checks: Checks) -> Result<Self, PolicyError> {
+        Self::read(path, source, checks).map_err(|(span, message)| PolicyError {
             path: path.into(),
             line: source.as_bytes()[..span.start.min(source.len())].split(|&byte| byte == b'\n').count(),
             message: Secrets::mask(&message),
         })
     }
 
-    pub fn json_schema() -> Schema {
-        schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<File>()
+    pub fn json_schema(checks: Checks) -> Schema {
+        let mut schema =
+            schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<File>();
+        let ids: Vec<&str> = checks.iter().map(|check| check.id).collect();
+        let level = json_schema!({ "$ref": "#/definitions/Level" });
+        let levels: BTreeMap<_, _> = ids.iter().map(|id| (id, &level)).collect();
+        let additions = [
+            ("/properties/checks", json_schema!({ "properties": levels, "additionalProperties": false })),
+            ("/definitions/Exception/properties/check", json_schema!({ "enum": ids })),
+        ];
+        for (pointer, addition) in additions {
+            if let Some(place) = schema.pointer_mut(pointer).and_then(|place| place.as_object_mut()) {
+                place.extend(addition.as_object().cloned().unwrap_or_default());
+            }
+        }
+        schema
     }
 
-    fn read(path: &str, source: &str) -> Result<Self, Mistake> {
+    fn read(path: &str, source: &str, checks: Checks) -> Result<Self, Mistake> {
         if source.contains('\0') {
             return Err((0..0, "the file is not UTF-8, and looks like UTF-16. Save it as UTF-8".into()));
         }
@@ -182,8 +176,13 @@ impl Policy {
         }
         check_version(source)?;
         let file: File = toml::from_str(source).map_err(|error| mistake(source, &error))?;
-        let mut policy =
-            Self { path: path.into(), document: Document::plain(source.into()).into(), ..Self::default() };
+        let mut policy = Self {
+            path: path.into(),
+            document: Document::plain(source.into()).into(),
+            has_file: true,
+            checks: checks.into(),
+            ..Self::default()
+        };
         if let Some(name) = file.name {
             policy.name = name.get_ref().trim().into();
             if !Self::is_folder_name(&policy.name) {
@@ -208,11 +207,11 @@ impl Policy {
         policy.levels = file
             .checks
             .iter()
-            .map(|(id, level)| Ok((check_id(id)?, *level)))
+            .map(|(id, level)| check(id, checks).map(|check| (check.id, *level)))
             .collect::<Result<_, Mistake>>()?;
         policy.require = file.require.into_iter().map(requirement).collect::<Result<_, _>>()?;
         policy.forbid = file.forbid.into_iter().map(requirement).collect::<Result<_, _>>()?;
-        policy.allow = file.allow.into_iter().map(allow).collect::<Result<_, _>>()?;
+        policy.allow = file.allow.into_iter().map(|one| allow(one, checks)).collect::<Result<_, _>>()?;
         if let Some(conflict) = file.conflict {
             conflict.get_ref().validate().map_err(|message| (conflict.span(), message))?;
             policy.conflict = conflict.into_inner();
@@ -250,11 +249,11 @@ fn paths(written: Spanned<Vec<String>>) -> Result<Paths, Mistake> {
     if written.get_ref().is_empty() {
         return Err((span, "`paths` is empty, so this entry would apply nowhere".into()));
     }
-    Paths::new(written.into_inner()).map_err(|message| (span, message))
+    Paths::new(written.into_inner()).map(|paths| paths.at(span.clone())).map_err(|message| (span, message))
 }
 
-fn check_id(id: &Spanned<String>) -> Result<&'static str, Mistake> {
-    checks::find(id.get_ref()).map(|check| check.id()).map_err(|message| (id.span(), message))
+fn check(id: &Spanned<String>, checks: Checks) -> Result<&'static CheckInfo, Mistake> {
+    CheckInfo::find(checks, id.get_ref()).map_err(|message| (id.span(), message))
 }
 
 fn requirement(demand: Demand) -> Result<Requirement, Mistake> {
@@ -267,7 +266,7 @@ fn requirement(demand: Demand) -> Result<Requirement, Mistake> {
     Ok(Requirement { paths: paths(demand.paths)?, file, span })
 }
 
-fn allow(exception: Exception) -> Result<Allow, Mistake> {
+fn allow(exception: Exception, checks: Checks) -> Result<Allow, Mistake> {
     if exception.reason.get_ref().trim().is_empty() {
         return Err((exception.reason.span(), "an exception needs a `reason`".into()));
     }
@@ -280,7 +279,7 @@ fn allow(exception: Exception) -> Result<Allow, Mistake> {
             .map_err(|_| (until.span(), "`until` must be a date such as 2027-03-31".to_owned()))
     };
     Ok(Allow {
-        check: check_id(&exception.check)?,
+        check: check(&exception.check, checks)?.id,
         paths: exception.paths.map(paths).transpose()?.unwrap_or_else(Paths::everything),
         fingerprints: exception.fingerprints,
         reason: exception.reason.into_inner(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::checks;
+use crate::nearest;
 
 pub(super) type Mistake = (Range<usize>, String);
 
@@ -49,6 +49,6 @@ fn suggestion(said: &str) -> Option<String> {
     Some(match names.next()? {
         wrong if LIMITS.contains(&wrong) => ". It belongs under `[budget]`".into(),
         wrong if TOP_KEYS.contains(&wrong) => ". It belongs above the first `[table]`".into(),
-        wrong => format!(". Did you mean `{}`?", checks::nearest(wrong, names)?),
+        wrong => format!(". Did you mean `{}`?", nearest(wrong, names)?),
     })
 }

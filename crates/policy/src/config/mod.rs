@@ -1,59 +1,41 @@
 //! `ctxgate.toml`, checked and ready to be asked.
 
+mod edit;
 mod file;
+mod limits;
 mod mistake;
 mod paths;
 mod starter;
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
-use ctxgate_context::{AgentsMode, Area, Atlas, Document, Tokens, View};
+use ctxgate_context::{AgentsMode, Area, Atlas, Document, View};
 use ctxgate_statements::Extensions;
+pub use edit::without_fingerprints;
 pub use file::PolicyError;
 use jiff::civil::Date;
-pub(crate) use paths::Paths;
-use serde::Serialize;
+pub use limits::Limits;
+pub use paths::Paths;
 pub use starter::starter;
 
-use crate::{Level, Spot};
+use crate::{CheckInfo, Finding, Level, Spot};
 
 pub const FILE_NAME: &str = "ctxgate.toml";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Limits {
-    pub launch: Tokens,
-    pub read: Tokens,
-    pub growth: Tokens,
-    pub tolerance: Tokens,
-    pub file_lines: u64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            launch: Tokens(15_000),
-            read: Tokens(25_000),
-            growth: Tokens(1000),
-            tolerance: Tokens(25),
-            file_lines: 200,
-        }
-    }
-}
-
-pub(crate) struct Override {
+pub struct Override {
     pub paths: Paths,
-    limits: file::SomeLimits,
+    limits: limits::SomeLimits,
 }
 
 /// A `[[require]]` or a `[[forbid]]`.
-pub(crate) struct Requirement {
+pub struct Requirement {
     pub paths: Paths,
     /// From the root.
     pub file: String,
     pub span: Range<usize>,
 }
 
-pub(crate) struct Allow {
+pub struct Allow {
     pub check: &'static str,
     pub paths: Paths,
     /// If there are any, it covers no other findings.
@@ -67,17 +49,20 @@ pub struct Policy {
     /// As output shows it.
     pub path: String,
     /// Empty for the defaults.
-    pub(crate) document: Arc<Document>,
+    pub document: Arc<Document>,
+    has_file: bool,
     pub limits: Limits,
-    pub(crate) name: String,
-    pub(crate) agents_md: AgentsMode,
-    pub(crate) ignore: Paths,
-    pub(crate) overrides: Vec<Override>,
-    pub(crate) levels: BTreeMap<&'static str, Level>,
-    pub(crate) require: Vec<Requirement>,
-    pub(crate) forbid: Vec<Requirement>,
-    pub(crate) allow: Vec<Allow>,
-    pub(crate) conflict: Extensions,
+    pub name: String,
+    pub agents_md: AgentsMode,
+    pub ignore: Paths,
+    pub overrides: Vec<Override>,
+    /// The checks that it was read against.
+    pub checks: Vec<&'static CheckInfo>,
+    levels: BTreeMap<&'static str, Level>,
+    pub require: Vec<Requirement>,
+    pub forbid: Vec<Requirement>,
+    pub allow: Vec<Allow>,
+    pub conflict: Extensions,
 }
 
 impl Default for Policy {
@@ -85,11 +70,13 @@ impl Default for Policy {
         Self {
             path: FILE_NAME.into(),
             document: Arc::new(Document::plain("".into())),
+            has_file: false,
             limits: Limits::default(),
             name: "repo".into(),
             agents_md: AgentsMode::default(),
             ignore: Paths::default(),
             overrides: Vec::new(),
+            checks: Vec::new(),
             levels: BTreeMap::new(),
             require: Vec::new(),
             forbid: Vec::new(),
@@ -123,15 +110,29 @@ impl Policy {
         self.levels.get(check).copied()
     }
 
-    pub(crate) fn is_off(&self, check: &str) -> bool {
-        self.levels.get(check) == Some(&Level::Off)
+    /// A finding's level under this policy.
+    pub fn level_for(&self, finding: &Finding) -> Level {
+        match self.level_of(finding.check).filter(|_| !finding.info.guards_policy) {
+            Some(level) if finding.is_capped => finding.level.min(level),
+            Some(level) => level,
+            None => finding.level,
+        }
     }
 
-    pub(crate) fn spot(&self, span: Range<usize>) -> Spot {
+    /// Whether these are the defaults, for want of a file.
+    pub fn is_default(&self) -> bool {
+        !self.has_file
+    }
+
+    pub fn is_off(&self, check: &str) -> bool {
+        self.level_of(check) == Some(Level::Off)
+    }
+
+    pub fn spot(&self, span: Range<usize>) -> Spot {
         Spot::file(&self.path, &self.document).at(span)
     }
 
-    pub(crate) fn limits_with(&self, matches: impl Fn(usize) -> bool) -> Limits {
+    pub fn limits_with(&self, matches: impl Fn(usize) -> bool) -> Limits {
         let matching = self.overrides.iter().enumerate().filter(|(at, _)| matches(*at));
         matching.fold(self.limits, |limits, (_, matched)| matched.limits.over(limits))
     }
@@ -142,14 +143,8 @@ impl Policy {
     }
 
     /// Each limit at its lowest anywhere.
-    pub(crate) fn tightest(&self) -> Limits {
-        self.overrides.iter().map(|one| one.limits.over(self.limits)).fold(self.limits, |a, b| Limits {
-            launch: a.launch.min(b.launch),
-            read: a.read.min(b.read),
-            growth: a.growth.min(b.growth),
-            tolerance: a.tolerance.min(b.tolerance),
-            file_lines: a.file_lines.min(b.file_lines),
-        })
+    pub fn tightest(&self) -> Limits {
+        self.overrides.iter().map(|one| one.limits.over(self.limits)).fold(self.limits, Limits::min)
     }
 
     /// The directories at, above and under `dir` in the atlas's order, each with its limits and whether it

@@ -1,11 +1,15 @@
 //! A list of paths in the policy file, in `.gitignore` syntax.
 
+use std::ops::Range;
+
 use ctxgate_context::{AbsPath, ancestors};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 #[derive(Default)]
-pub(crate) struct Paths {
+pub struct Paths {
     pub written: Vec<String>,
+    /// Where the list stands in the policy file.
+    pub span: Range<usize>,
     matcher: Option<Gitignore>,
     has_root: bool,
 }
@@ -32,7 +36,16 @@ impl Paths {
                 builder.add_line(None, &format!("{bang}{line}")).map_err(|error| error.to_string())?;
             }
         }
-        Ok(Self { written, matcher: Some(builder.build().map_err(|error| error.to_string())?), has_root })
+        Ok(Self {
+            written,
+            span: 0..0,
+            matcher: Some(builder.build().map_err(|error| error.to_string())?),
+            has_root,
+        })
+    }
+
+    pub(super) fn at(self, span: Range<usize>) -> Self {
+        Self { span, ..self }
     }
 
     pub fn everything() -> Self {

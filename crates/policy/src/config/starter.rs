@@ -43,9 +43,9 @@ pub fn starter(world: &World, name: &str, findings: &[Finding]) -> String {
         name = toml::Value::from(name),
     );
     // A credential is never excused, and the budgets above already leave room.
-    let errors = findings
-        .iter()
-        .filter(|finding| finding.level == Level::Error && !matches!(finding.check, "secret" | "budget"));
+    let errors = findings.iter().filter(|finding| {
+        finding.level == Level::Error && !finding.info.is_about_leak && !finding.info.is_about_cost
+    });
     let mut by_file: BTreeMap<(&str, &str), Vec<String>> = BTreeMap::new();
     errors.for_each(|finding| {
         by_file.entry((finding.check, &finding.spot.path)).or_default().push(finding.fingerprint.clone())

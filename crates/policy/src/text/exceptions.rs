@@ -1,18 +1,17 @@
 //! Exceptions in Markdown: `<!-- ctxgate: allow conflict: REASON -->`.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use ctxgate_context::Document;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use crate::checks;
-
 /// Later ones in one file cover nothing.
 const MAX_EXCEPTIONS: usize = 200;
 
+#[derive(Clone)]
 pub struct Exception {
-    /// The check, or what is wrong with the comment.
-    pub check: Result<&'static str, String>,
+    /// The id of a check, as written. `None` if the comment lacks a check or a reason.
+    pub check: Option<String>,
     pub reason: String,
     pub span: Range<usize>,
     /// The next block, or the one that the comment stands in.
@@ -36,12 +35,17 @@ impl Exception {
     }
 }
 
-pub fn has_any(document: &Document) -> bool {
+fn has_any(document: &Document) -> bool {
     let has = |text: &[u8]| memchr::memmem::find(document.source.as_bytes(), text).is_some();
     has(b"ctxgate") && has(b"<!--")
 }
 
-pub fn find(document: &Document) -> Vec<Exception> {
+/// The exception comments of a document, in order.
+pub fn of(document: &Document) -> Arc<Vec<Exception>> {
+    document.derived(find)
+}
+
+fn find(document: &Document) -> Vec<Exception> {
     let (mut found, mut waiting) = (Vec::<Exception>::new(), 0);
     if !has_any(document) {
         return found;
@@ -104,12 +108,8 @@ fn comments(html: &str, offset: usize, covers: Range<usize>) -> Vec<Exception> {
         let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
         let names = names.trim().strip_prefix("allow").filter(|_| !reason.is_empty());
         let checks = match names {
-            Some(names) => {
-                names.split(',').map(|name| checks::find(name.trim()).map(|check| check.id())).collect()
-            }
-            None => {
-                vec![Err("it needs a check and a reason: `<!-- ctxgate: allow CHECK: REASON -->`".into())]
-            }
+            Some(names) => names.split(',').map(|name| Some(name.trim().to_owned())).collect(),
+            None => vec![None],
         };
         let span = offset + open..offset + at;
         found.extend(checks.into_iter().map(|check| Exception {

@@ -1,9 +1,6 @@
-//! What checks read out of a document's text.
+//! The exception comments and the credentials in a document's text.
 
-pub mod commands;
 pub mod exceptions;
-pub mod mentions;
-pub mod passages;
 pub mod secrets;
 
 /// Whether a file holds prose. An imported source file is loaded, but it gives no orders and names no paths.

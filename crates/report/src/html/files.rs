@@ -44,8 +44,9 @@ impl File {
         let masked = Masked::new(&[], document);
         let mut sections = if withheld.is_some() { Vec::new() } else { masked.sections() };
         sections.sort_by_key(|section| Reverse(section.tokens));
-        let shown =
-            |Section { heading, line, tokens }| (clip(&heading, HEADING_CHARS).into_owned(), line, tokens);
+        let shown = |Section { heading, line, tokens, .. }| {
+            (clip(&heading, HEADING_CHARS).into_owned(), line, tokens)
+        };
         Self {
             path,
             scope: world.layout().file(id).scope,

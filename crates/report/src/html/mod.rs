@@ -10,12 +10,14 @@ mod pool;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use ctxgate_context::memory::Inventory;
 use ctxgate_context::{Tokens, file_name};
-use ctxgate_policy::{Finding, Secrets, memory::Inventory};
+use ctxgate_engine::{audit::LaunchCosts, log::Entry};
+use ctxgate_policy::{Finding, Secrets};
 use serde::Serialize;
 
 use crate::{
-    model::{Audit, Commit, Costs, Log, Scan},
+    model::{Audit, Log, Scan},
     text::index_state,
 };
 
@@ -63,7 +65,7 @@ pub(crate) fn log(log: &Log) -> String {
     #[derive(Serialize)]
     struct Point<'a> {
         #[serde(flatten)]
-        commit: &'a Commit,
+        commit: &'a Entry,
         before: Tokens,
     }
     let oldest_first = log.commits.iter().rev().map(|commit| Point { commit, before: commit.before });
@@ -84,7 +86,7 @@ pub(crate) fn audit(audit: &Audit) -> String {
         status: String,
         state: &'a str,
         error: Option<String>,
-        costs: Option<&'a Costs>,
+        costs: Option<&'a LaunchCosts>,
         errors: usize,
         warnings: usize,
     }

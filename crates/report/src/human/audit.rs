@@ -1,6 +1,7 @@
 //! `audit`, and the inventory of memory.
 
-use ctxgate_policy::{count, memory::Inventory};
+use ctxgate_context::memory::Inventory;
+use ctxgate_policy::count;
 
 use super::{BOLD, CYAN, DIM, NONE, Page, RED, YELLOW, findings, shown, table::Table};
 use crate::{

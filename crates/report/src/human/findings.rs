@@ -49,11 +49,7 @@ pub(crate) fn check(check: &Check) -> String {
         summary += &format!(" Exceptions cover {}.", count(check.allowed, "finding"));
     }
     page.line(0, &[(if check.fails { RED } else { BOLD }, &summary)]);
-    let fixable = check
-        .findings
-        .iter()
-        .filter(|finding| finding.fix.as_ref().is_some_and(|fix| !fix.is_on_request))
-        .count();
+    let fixable = check.findings.iter().filter(|finding| finding.is_repairable()).count();
     if fixable > 0 {
         page.line(0, &[(NONE, &format!("`ctxgate fix` can repair {}.", number(fixable)))]);
     }
@@ -145,7 +141,7 @@ fn in_full(page: &mut Page, finding: &Finding, all: bool) {
 }
 
 pub(super) fn rows(page: &mut Page, rows: &[Row], all: bool) {
-    let has_reads = rows.iter().any(|row| row.context == "read");
+    let has_reads = rows.iter().any(|row| row.context == ctxgate_policy::ContextKind::Read);
     let (mut table, mut hidden) = (Table::new("<<>>><"), 0);
     for kind in rows.chunk_by(|a, b| a.context == b.context) {
         let limit = shown(all, if kind.len() < rows.len() { ROWS / 2 + 1 } else { ROWS });
@@ -153,7 +149,7 @@ pub(super) fn rows(page: &mut Page, rows: &[Row], all: bool) {
         for row in kind.iter().take(limit) {
             table.row([
                 (NONE, row.directory.clone()),
-                (DIM, if has_reads { row.context.into() } else { String::new() }),
+                (DIM, if has_reads { row.context.to_string() } else { String::new() }),
                 (NONE, row.before.map(|before| format!("{before} →")).unwrap_or_default()),
                 (if row.after > row.budget { RED } else { BOLD }, row.after.to_string()),
                 (

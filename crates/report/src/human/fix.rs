@@ -1,6 +1,8 @@
 //! `fix`, and the list that `checks` prints.
 
-use ctxgate_policy::{checks::ALL, count, fix::Plan};
+use ctxgate_checks::infos;
+use ctxgate_engine::fix::Plan;
+use ctxgate_policy::count;
 
 use super::{BOLD, CYAN, DIM, GREEN, NONE, Page, RED, YELLOW, findings::rows, level_style, table::Table};
 use crate::text::{number, tally};
@@ -66,10 +68,10 @@ pub fn fix(plan: &Plan, is_dry_run: bool, all: bool) -> String {
 
 pub fn checks() -> String {
     let (mut page, mut table) = (Page::default(), Table::new("<<<"));
-    for check in ALL {
+    for check in infos() {
         table.row([
-            (BOLD, check.id().into()),
-            (level_style(check.level()), check.level().name().into()),
+            (BOLD, check.id.into()),
+            (level_style(check.level), check.level.name().into()),
             (NONE, check.summary()),
         ]);
     }

@@ -1,7 +1,8 @@
 //! The report of `audit`.
 
-use ctxgate_context::{Tokens, World};
-use ctxgate_policy::{Finding, Level, memory::Inventory};
+use ctxgate_context::memory::Inventory;
+use ctxgate_engine::audit::LaunchCosts;
+use ctxgate_policy::{Finding, Level};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -29,40 +30,11 @@ pub struct Worktree {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     #[serde(flatten)]
-    pub costs: Option<Costs>,
+    pub costs: Option<LaunchCosts>,
     /// Its own findings. The counts also take in those that it shares.
     pub findings: Vec<Finding>,
     pub errors: usize,
     pub warnings: usize,
-}
-
-#[derive(Clone, Serialize)]
-pub struct Costs {
-    pub root_launch_tokens: Tokens,
-    pub max_launch_tokens: Tokens,
-    pub costliest_directory: String,
-}
-
-impl Costs {
-    pub fn of(world: &World) -> Self {
-        let costs = world.costs();
-        let costliest = world
-            .atlas()
-            .groups()
-            .iter()
-            .rev()
-            .map(|group| &group.first)
-            .max_by_key(|area| costs.of(&area.launch));
-        Self {
-            root_launch_tokens: world.tokens(&world.launch_context("")),
-            max_launch_tokens: costliest.map(|area| costs.of(&area.launch)).unwrap_or_default(),
-            costliest_directory: costliest
-                .map(|area| area.path())
-                .filter(|path| !path.is_empty())
-                .unwrap_or(".")
-                .into(),
-        }
-    }
 }
 
 impl Audit {
@@ -84,7 +56,7 @@ impl Audit {
     }
 
     /// What the others are measured against: the main worktree, or in a bare repository the first.
-    pub fn baseline(&self) -> Option<&Costs> {
+    pub fn baseline(&self) -> Option<&LaunchCosts> {
         self.worktrees.iter().find(|worktree| worktree.state != "missing")?.costs.as_ref()
     }
 
@@ -114,7 +86,7 @@ impl Worktree {
     }
 
     /// The change in launch tokens against `baseline`: at the root, or if none there, in the costliest directory.
-    pub fn change_from(&self, baseline: Option<&Costs>) -> String {
+    pub fn change_from(&self, baseline: Option<&LaunchCosts>) -> String {
         match self.costs.as_ref().zip(baseline) {
             Some((own, main)) if own.root_launch_tokens != main.root_launch_tokens => {
                 own.root_launch_tokens.change_from(main.root_launch_tokens)

@@ -1,6 +1,6 @@
 //! The reports of `check` and `log`.
 
-use ctxgate_context::Tokens;
+use ctxgate_engine::log::Entry;
 use ctxgate_policy::{Finding, Row};
 use serde::Serialize;
 
@@ -37,34 +37,8 @@ pub struct Comparison {
 #[derive(Serialize)]
 pub struct Log {
     /// Newest first.
-    pub commits: Vec<Commit>,
+    pub commits: Vec<Entry>,
     /// Whether to list commits that changed nothing too.
     #[serde(skip)]
     pub all: bool,
-}
-
-#[derive(Serialize)]
-pub struct Commit {
-    pub id: String,
-    pub subject: String,
-    /// The committer's date, in UTC.
-    pub date: String,
-    pub max_launch_tokens: Tokens,
-    pub launch_budget: Tokens,
-    pub findings: Vec<Finding>,
-    pub fixed: Vec<Finding>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
-    /// The same figure at its first parent.
-    #[serde(skip)]
-    pub before: Tokens,
-}
-
-impl Commit {
-    pub fn is_eventful(&self) -> bool {
-        self.max_launch_tokens != self.before
-            || !self.findings.is_empty()
-            || !self.fixed.is_empty()
-            || !self.notes.is_empty()
-    }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use ctxgate_context::memory::Inventory;
 use ctxgate_context::{
     AbsPath, Explain, History, Load, Options, Reason, Resolved, Scope, Session, Skip, Step, Tokens, Why,
     World, document::Section,
 };
-use ctxgate_policy::{Limits, Masked, Secrets, memory::Inventory};
+use ctxgate_policy::{Limits, Masked, Secrets};
 use serde::Serialize;
 
 /// A start of the client and its reads, as paths in the world's view.

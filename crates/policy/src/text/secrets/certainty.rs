@@ -7,7 +7,7 @@ use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use super::patterns::{ASSIGNED, HEADER, URL, URL_USER, WEB_TOKEN};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(crate) enum Certainty {
+pub enum Certainty {
     /// Masked to be safe, and not reported.
     Possible,
     /// A guess from how the value looks and what stands near it. A warning.
@@ -17,7 +17,7 @@ pub(crate) enum Certainty {
 }
 
 /// Whether a file of this name exists to hold credentials.
-pub(crate) fn is_credential_file(path: &str) -> bool {
+pub fn is_credential_file(path: &str) -> bool {
     const NAMES: &str = "id_rsa id_dsa id_ecdsa id_ed25519 .netrc _netrc .pgpass .pypirc .git-credentials \
         credentials credentials.json";
     let name = ctxgate_context::file_name(path).to_lowercase();

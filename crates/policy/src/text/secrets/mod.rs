@@ -6,14 +6,14 @@ mod patterns;
 
 use std::ops::Range;
 
-pub(crate) use certainty::{Certainty, is_credential_file};
+pub use certainty::{Certainty, is_credential_file};
 pub use masked::Masked;
 
 const MASK: &str = "********";
 /// So many distinct values are also looked for where they stand again without a name.
 const MAX_ECHOES: usize = 200;
 
-pub(crate) struct Secret {
+pub struct Secret {
     pub kind: &'static str,
     pub span: Range<usize>,
     pub certainty: Certainty,
@@ -26,7 +26,7 @@ impl Secret {
 }
 
 /// The credentials in one text, in order.
-pub struct Secrets(pub(crate) Vec<Secret>);
+pub struct Secrets(pub Vec<Secret>);
 
 impl Secrets {
     pub fn find(text: &str) -> Self {

@@ -1,0 +1,145 @@
+use std::collections::BTreeSet;
+
+use ctxgate_compare::costs::{self, Measure};
+use ctxgate_context::Tokens;
+use ctxgate_policy::ContextKind;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    cost::{Cause, by_cause, group_by, incidental_growth},
+    prelude::*,
+};
+
+declare! {
+    /// A launch or read context over its token budget.
+    ///
+    /// Every token of instructions is paid for in each session, and competes with the task for Claude's
+    /// attention. Directories are grouped by the file that is most to blame. A launch in a tool's own
+    /// folder, such as `.claude` or `.github`, does not count.
+    ///
+    /// In a comparison, a directory regresses if it is further over its budget than it would be under the
+    /// older instructions. Adding code never causes that, and shrinking always passes. A package that moves
+    /// out of an `ignore`, an exception or an override meets the budget of its new place.
+    ///
+    /// | the change | level |
+    /// |---|---|
+    /// | takes a context over its budget | error |
+    /// | adds more than `tolerance` to one that was over a budget which the policy sets | error |
+    /// | adds more than `growth` to one that was over the default budget | error |
+    /// | adds less than that, or only reformats text, or grows an imported file that is not prose | warning |
+    /// | adds no more than `tolerance` to one that was over | note |
+    ///
+    /// To mend it, move the named section into a rule with `paths:`, or into the `CLAUDE.md` of the package
+    /// that needs it. Set other limits under `[budget]` and `[[budget.override]]`.
+    Budget = "budget", Error, is_about_cost
+}
+
+impl StateCheck for Budget {
+    fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
+        let mut over = Vec::new();
+        costs::measure(side, &[], |measure| over.extend((measure.after > measure.budget).then_some(measure)));
+        let causes = by_cause(self, side, over);
+        causes.iter().map(|cause| cause.finding(self, side, message(cause, "over"))).collect()
+    }
+
+    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
+        let Some(side) = changes.first().map(|change| change.newer) else { return Difference::default() };
+        let tightest = side.policy.tightest();
+        if !costs::may_differ(changes, |before, after| {
+            before != after && before.max(after) > tightest.launch.min(tightest.read)
+        }) {
+            return Difference::default();
+        }
+        let (mut worse, mut mended) = (Vec::new(), Vec::new());
+        costs::measure(side, changes, |measure| {
+            if measure.after <= measure.budget {
+                let was_over = measure.before.is_some_and(|before| before.cost > measure.budget);
+                mended.extend((was_over && changes.len() == 1).then_some(measure));
+            } else if measure.after.over(measure.budget) > self.former_excess(&measure) {
+                worse.push(measure);
+            }
+        });
+        let mut incidental = FxHashMap::default();
+        let mut level = |measure: &Measure| {
+            let incidental =
+                *incidental.entry(measure.key()).or_insert_with(|| incidental_growth(side, measure));
+            level_of(measure, self.former_excess(measure), incidental)
+        };
+        let regression = |cause: &Cause| {
+            let was_over = cause.measures.iter().all(|measure| self.former_excess(measure).0 > 0);
+            let finding =
+                cause.finding(self, side, message(cause, if was_over { "further over" } else { "over" }));
+            let is_chosen = cause.measures.iter().any(|measure| measure.limits.is_chosen(measure.kind));
+            match cause.measures.iter().map(&mut level).max() {
+                Some(Level::Warning) if was_over && !is_chosen => finding.at_most(Level::Warning).note(
+                    "that budget is only the default, so a small addition passes. `ctxgate init` sets one that fits",
+                ),
+                Some(level) if level < Level::Error => finding.at_most(level),
+                _ => finding,
+            }
+        };
+        let mended = group_by(mended, |measure| measure.relieved_by(side));
+        let credit =
+            |cause: &Cause| cause.bare_finding(self, &changes[0].older, message(cause, "back within"));
+        Difference {
+            new: by_cause(self, side, worse).iter().map(regression).collect(),
+            fixed: mended.iter().map(credit).collect(),
+        }
+    }
+}
+
+impl Budget {
+    /// By how much a context was over its budget before. One that moves had the budget of its old place, and
+    /// none at all if that was ignored or had an exception.
+    fn former_excess(&self, measure: &Measure) -> Tokens {
+        let Some(before) = measure.before else { return Tokens(0) };
+        let (side, dir) = (before.change.newer, measure.area.path());
+        let policy = side.policy;
+        let is_uniform =
+            policy.overrides.is_empty() && policy.ignore.written.is_empty() && policy.allow.is_empty();
+        let origin =
+            (!is_uniform && !before.change.keeps_layout()).then(|| before.change.origin(dir)).flatten();
+        let Some(origin) = origin.map(|area| area.path()) else { return before.cost.over(measure.budget) };
+        let is_excused = |dir: &str| {
+            let mut entries = policy.allow.iter().filter(|allow| allow.check == self.info().id);
+            entries.any(|allow| !allow.has_expired(side.today) && allow.paths.contains(dir, true))
+        };
+        if policy.ignore.contains(origin, true) || is_excused(origin) && !is_excused(dir) {
+            return Tokens(0);
+        }
+        before.cost.over(policy.limits_at(origin, true).budget(measure.kind))
+    }
+}
+
+/// `incidental` is the part of the growth that says nothing new.
+fn level_of(measure: &Measure, former_excess: Tokens, incidental: Tokens) -> Level {
+    let (limits, added) = (measure.limits, measure.after.over(measure.budget).over(former_excess));
+    let allowance = match former_excess {
+        Tokens(0) => Tokens(0),
+        _ if limits.is_chosen(measure.kind) => limits.tolerance,
+        _ => limits.growth.max(limits.tolerance),
+    };
+    if added.over(incidental) > allowance {
+        Level::Error
+    } else if former_excess.0 > 0 && added <= limits.tolerance {
+        Level::Note
+    } else {
+        Level::Warning
+    }
+}
+
+fn message(cause: &Cause, state: &str) -> String {
+    let budgets: BTreeSet<(ContextKind, Tokens)> =
+        cause.measures.iter().map(|measure| (measure.kind, measure.budget)).collect();
+    let budget = match Vec::from_iter(budgets)[..] {
+        [(kind, tokens)] => format!("the {kind} budget of {tokens:#}"),
+        [(ContextKind::Launch, launch), (ContextKind::Read, read)] => {
+            format!("the launch budget of {launch:#} or the read budget of {read}")
+        }
+        _ => "their budgets".into(),
+    };
+    match cause.directories() {
+        1 => format!("1 directory is {state} {budget}"),
+        several => format!("{} are {state} {budget}", count(several, "directory")),
+    }
+}

@@ -1,0 +1,109 @@
+//! The statements of each file, and which of them clash.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use ctxgate_compare::{Side, key_index::KeyIndex};
+use ctxgate_context::{Document, FileId};
+use ctxgate_statements::{Claim, Clash, Extensions, Relation, Vocabulary};
+
+/// Reads documents by the vocabulary of one policy.
+pub(super) struct Claims {
+    extensions: Extensions,
+    /// Tells what this reads from a document from what another vocabulary does.
+    variant: usize,
+    pub vocabulary: Vocabulary,
+    /// Each subject's stances, in all files.
+    pub subjects: KeyIndex,
+}
+
+/// Documents outlive any one gate, so the vocabularies are numbered for the whole process.
+fn variant_of(extensions: &Extensions) -> usize {
+    static KNOWN: Mutex<Vec<Extensions>> = Mutex::new(Vec::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    known.iter().position(|one| one == extensions).unwrap_or_else(|| {
+        known.push(extensions.clone());
+        known.len() - 1
+    })
+}
+
+impl Claims {
+    pub fn of(side: &Side) -> Arc<Self> {
+        let (all, extensions) = (side.memo.get::<Mutex<Vec<Arc<Self>>>>(), &side.policy.conflict);
+        let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = all.iter().find(|claims| claims.extensions == *extensions).cloned();
+        known.unwrap_or_else(|| {
+            let (variant, vocabulary) = (variant_of(extensions), Vocabulary::new(extensions));
+            let claims =
+                Self { extensions: extensions.clone(), variant, vocabulary, subjects: KeyIndex::default() };
+            all.push_mut(Arc::new(claims)).clone()
+        })
+    }
+
+    /// A file's claims, sorted by subject.
+    pub fn in_file(&self, side: &Side, id: FileId) -> Arc<Vec<Claim>> {
+        side.prose_of(&[id])[0].derived_as(self.variant, |document| read(self, document))
+    }
+
+    /// Those of every file, by its id.
+    pub fn in_all(&self, side: &Side) -> Vec<Arc<Vec<Claim>>> {
+        Document::derive_all(&side.prose_documents(), self.variant, |document| read(self, document))
+    }
+}
+
+/// How many statements of one file on one subject are compared.
+const MAX_STANCES: usize = 60;
+
+/// How many places are named where one file says the same thing again and again.
+const MAX_REPEATS: usize = 3;
+
+fn read(claims: &Claims, document: &Document) -> Vec<Claim> {
+    let mut all = claims.vocabulary.claims(&document.visible());
+    all.sort_by_key(|claim| (claim.subject, claim.span.start));
+    let mut seen = BTreeMap::new();
+    all.retain(|claim| {
+        *seen.entry((claim.subject, claim.stance)).and_modify(|times| *times += 1).or_insert(1) <= MAX_REPEATS
+    });
+    all
+}
+
+/// The claims of two files, each sorted by subject, that clash.
+pub(super) fn clashes<'c>(
+    claims: &'c Claims,
+    outer: &'c [Claim],
+    inner: &'c [Claim],
+    relation: Relation,
+) -> impl Iterator<Item = (Clash, [&'c Claim; 2])> {
+    let mut others = inner.chunk_by(|a, b| a.subject == b.subject).peekable();
+    let subjects = outer.chunk_by(|a, b| a.subject == b.subject).filter_map(move |own| {
+        while others.next_if(|other| other[0].subject < own[0].subject).is_some() {}
+        Some((own, others.next_if(|other| other[0].subject == own[0].subject)?))
+    });
+    let pairs = subjects.flat_map(|(own, other)| {
+        own.iter().take(MAX_STANCES).flat_map(move |a| other.iter().take(MAX_STANCES).map(move |b| [a, b]))
+    });
+    pairs
+        .filter(move |[a, b]| {
+            a.stance != b.stance && (relation != Relation::SameFile || a.span.start < b.span.start)
+        })
+        .filter_map(move |[a, b]| Some((claims.vocabulary.clash(a, b, relation)?, [a, b])))
+}
+
+pub(super) fn may_clash(claims: &Claims, a: &[Claim], b: &[Claim]) -> bool {
+    let mut rest = b;
+    let is_contested = |own: &Claim| {
+        rest = &rest[rest.iter().take_while(|other| other.subject < own.subject).count()..];
+        rest.iter().take_while(|other| other.subject == own.subject).any(|other| other.stance != own.stance)
+    };
+    if !a.iter().any(is_contested) {
+        return false;
+    }
+    let ways: &[_] = if std::ptr::eq(a, b) {
+        &[(a, b, Relation::SameFile)]
+    } else {
+        &[(a, b, Relation::Peers), (a, b, Relation::Nested), (b, a, Relation::Nested)]
+    };
+    ways.iter().any(|&(a, b, relation)| clashes(claims, a, b, relation).next().is_some())
+}

@@ -1,0 +1,83 @@
+//! A statement that stood in two files, and that a change alters in only one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ctxgate_context::FileId;
+use rayon::prelude::*;
+
+use ctxgate_compare::pairs::{self, Pair};
+
+use super::{
+    claims::Claims,
+    finding::{Conflict, subject},
+};
+use crate::prelude::*;
+
+/// No more text than this is parsed for one change.
+const MAX_BYTES: usize = 32 * 1024 * 1024;
+
+pub(super) fn find(change: &Change) -> Vec<Finding> {
+    let (side, older) = (change.newer, change.older.world);
+    let claims = Claims::of(side);
+    let drifts = |(id, old): (FileId, FileId), other: &str| {
+        claims.vocabulary.drift(&older.document(old).visible(), &side.world.document(id).visible(), other)
+    };
+    // Held against its own older text, a file shows every statement whose value changed. A copy of such a
+    // statement has its longest word, which spares parsing the files that do not.
+    let altered = change.rewritten().into_par_iter().with_min_len(4).filter_map(|(id, old)| {
+        let old = old.filter(|_| side.is_prose(id))?;
+        let before = older.document(old).visible();
+        let longest = |text: &str| {
+            text.split(|c: char| !c.is_alphanumeric()).max_by_key(|word| word.len()).map(str::to_lowercase)
+        };
+        let words: BTreeSet<String> = drifts((id, old), &before)
+            .into_iter()
+            .filter_map(|drift| longest(&before[drift.other_span]))
+            .collect();
+        (!words.is_empty()).then_some((id, (old, words)))
+    });
+    let altered: BTreeMap<FileId, (FileId, BTreeSet<String>)> = altered.collect();
+    if altered.is_empty() {
+        return Vec::new();
+    }
+    let (mut lowered, mut room) = (BTreeMap::new(), MAX_BYTES);
+    let mut from = |id: FileId, other: FileId| {
+        let Some((old, words)) = altered.get(&id).filter(|_| id != other) else { return Vec::new() };
+        let text: &String =
+            lowered.entry(other).or_insert_with(|| side.world.document(other).source.to_lowercase());
+        let may_have_copy = words.iter().take(50).any(|word| text.contains(word)) || words.len() > 50;
+        let bytes = text.len() + 2 * side.world.document(id).source.len();
+        room = room.saturating_sub(if may_have_copy { bytes } else { 0 });
+        if may_have_copy && room > 0 {
+            drifts((id, *old), &side.world.document(other).visible())
+        } else {
+            Vec::new()
+        }
+    };
+    let both_ways = |[a, b]: [FileId; 2]| {
+        Some([([b, a], from(a, b)), ([a, b], from(b, a))])
+            .filter(|ways| ways.iter().any(|(_, found)| !found.is_empty()))
+    };
+    let wanted: Vec<bool> = side.world.layout().file_ids().map(|id| side.is_prose(id)).collect();
+    let mut found = Vec::new();
+    for (pair, ways) in pairs::together(side, &wanted, &altered.keys().copied().collect(), both_ways) {
+        for (files, drift) in
+            ways.into_iter().flat_map(|(files, drifts)| drifts.into_iter().map(move |drift| (files, drift)))
+        {
+            let summary = format!(
+                "the first still says {}, and this change makes the second say {}",
+                drift.values[1], drift.values[0]
+            );
+            let pair = Pair { files, witness: pair.witness.clone(), ..pair };
+            let finding = Conflict
+                .finding(side, &pair, [drift.other_span, drift.span], &summary)
+                .subject(subject(&drift.subject, &drift.values));
+            found.push(
+                finding
+                    .at_most(Level::Warning)
+                    .help("change the copy too, or keep the statement in one file only"),
+            );
+        }
+    }
+    found
+}

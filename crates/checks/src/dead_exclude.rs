@@ -1,0 +1,150 @@
+use ctxgate_context::{
+    AbsPath,
+    pattern::Exclude,
+    settings::{Layer, SettingsFile},
+};
+
+use crate::prelude::*;
+
+declare! {
+    /// An exclude that matches no instruction file, or only on one machine. An error if it never can, or is negated.
+    ///
+    /// The client matches `claudeMdExcludes` against absolute paths. So `legacy/CLAUDE.md` matches nothing,
+    /// and `/Users/kim/repo/legacy/CLAUDE.md` works for one person. Any one match excludes a file, so
+    /// `!**/keep/**` is no exception: it excludes everything else.
+    ///
+    /// Start patterns with `**/`. `ctxgate fix` adds that where it then matches only the files that were
+    /// meant. A pattern that names the checkout's own folder needs `name` in `ctxgate.toml`.
+    DeadExclude = "dead-exclude", Warning, has_errors_too
+}
+
+impl StateCheck for DeadExclude {
+    fn affected(&self, _: &Change) -> Focus {
+        Focus::NOTHING
+    }
+
+    fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
+        let layout = side.world.layout();
+        let files: Vec<_> = layout
+            .settings_files()
+            .into_iter()
+            .filter(|file| !file.is_dropped() && !file.excludes.is_empty())
+            .collect();
+        if files.is_empty() {
+            return Vec::new();
+        }
+        let entries = layout.places().into_iter().flat_map(|(_, place)| &place.rules).map(|rule| &rule.entry);
+        let paths: Vec<&AbsPath> = layout
+            .references()
+            .filter(|file| file.file().is_some())
+            .map(|file| &file.path)
+            .chain(entries)
+            .collect();
+        let excludes = files.iter().flat_map(|file| file.excludes.iter().map(move |exclude| (file, exclude)));
+        excludes.filter_map(|(file, exclude)| self.fault(side, file, exclude, &paths)).collect()
+    }
+}
+
+impl DeadExclude {
+    fn fault(
+        &self,
+        side: &Side,
+        file: &SettingsFile,
+        exclude: &Exclude,
+        paths: &[&AbsPath],
+    ) -> Option<Finding> {
+        let (written, pattern) = (&exclude.written, exclude.pattern());
+        let keys = ["claudeMdExcludes", written];
+        let finding = |fault: &str| {
+            let message = format!("the exclude `{written}` in {} {fault}", side.show(&file.path));
+            Finding::new(self, side.settings_spot(file, &keys), message).subject(written)
+        };
+        let matched = |exclude: &Exclude| {
+            paths.iter().copied().filter(|path| exclude.matches(path)).collect::<Vec<_>>()
+        };
+        let is_absolute = pattern.starts_with('/') || pattern.get(1..3) == Some(":/");
+        if exclude.is_negated() {
+            let fault = format!(
+                "is negated, so it excludes every file but those it names: {} here",
+                count(matched(exclude).len(), "file")
+            );
+            return Some(
+                finding(&fault)
+                    .level(Level::Error)
+                    .help("remove it: excludes have no exceptions, so narrow the other patterns instead"),
+            );
+        }
+        if is_absolute && file.layer == Layer::Project && !pattern.starts_with("/**") {
+            return Some(
+                finding("works only where the repository is at that very path")
+                    .help("start it with `**/`, followed by the path inside the repository"),
+            );
+        }
+        if paths.iter().any(|path| exclude.matches(path)) {
+            return None;
+        }
+        let may_start_anywhere = pattern.starts_with(['(', '@', '!', '?', '+'])
+            || pattern.strip_prefix('{').is_some_and(|rest| {
+                let mut choices = rest.split('}').next().unwrap_or(rest).split(',');
+                choices.any(|choice| !choice.starts_with(|c: char| c.is_alphanumeric() || c == '.'))
+            })
+            || pattern.starts_with("**")
+            || pattern.starts_with("*/") && pattern.contains("**");
+        if !is_absolute && !may_start_anywhere {
+            let mended = format!("**/{}", pattern.trim().trim_start_matches("~/"));
+            let base = file.path.parent().parent();
+            let (meant, wide) = (matched(&Exclude::new(&format!("{base}/{pattern}"))), Exclude::new(&mended));
+            let takes_users_files = ["CLAUDE.md", "rules/any.md"]
+                .iter()
+                .any(|name| wide.matches(&AbsPath::new(&format!("/home/someone/.claude/{name}"))));
+            let is_too_wide = !meant.is_empty() && (takes_users_files || meant != matched(&wide));
+            let is_certain = !meant.is_empty() && !is_too_wide;
+            let help = match is_too_wide {
+                true => {
+                    format!("write `**/{}/{pattern}`: `{mended}` would match other files too", base.name())
+                }
+                false => format!("write `{mended}`"),
+            };
+            let fix = side.inside(&file.path).filter(|_| is_certain).map(|path| {
+                Fix::replace(path, file.span(&keys), serde_json::Value::from(&*mended).to_string())
+            });
+            return Some(
+                finding("can never match: excludes are matched against absolute paths")
+                    .level(Level::Error)
+                    .help(help)
+                    .fix(fix),
+            );
+        }
+        // The user's and managed patterns serve other repositories too.
+        let is_own = matches!(file.layer, Layer::Project | Layer::Local) && side.inside(&file.path).is_some();
+        let help = if matched(&Exclude::new(&format!("{}/**", pattern.trim_end_matches('/')))).is_empty() {
+            "correct it or remove it. If it names the checkout's own folder, set `name` in ctxgate.toml"
+        } else {
+            "end it with `/**`: a directory does not take the files in it"
+        };
+        (is_own && !is_about_unseen_files(side, pattern))
+            .then(|| finding("matches no instruction file").help(help))
+    }
+}
+
+/// Whether a pattern is about files that a snapshot does not hold: ignored or personal ones, or a submodule's.
+fn is_about_unseen_files(side: &Side, pattern: &str) -> bool {
+    let names: Vec<&str> = pattern
+        .split(['/', '{', '}', ','])
+        .filter(|name| !name.is_empty() && !name.contains(['*', '?', '[']))
+        .take(16)
+        .collect();
+    let modules = side.world.snapshot().text(".gitmodules").unwrap_or_default();
+    let is_module = |name: &str| {
+        modules
+            .lines()
+            .any(|line| line.trim().starts_with("path") && line.split(['/', ' ']).any(|part| part == name))
+    };
+    let is_foreign = |name: &&str| {
+        ["node_modules", ".venv", "site-packages", claude::LOCAL_INSTRUCTIONS].contains(name)
+            || name.contains("worktree")
+            || is_module(name)
+    };
+    names.iter().any(is_foreign)
+        || (0..names.len()).any(|from| side.ignored.contains(&names[from..].join("/")))
+}

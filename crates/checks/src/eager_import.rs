@@ -1,0 +1,67 @@
+use ctxgate_context::{Explain, FileId, Load, Tokens, Why};
+use rustc_hash::FxHashSet;
+
+use crate::prelude::*;
+
+declare! {
+    /// A scoped rule's import, which loads whether or not the rule matches.
+    ///
+    /// The client sorts a rule and each file that it imports by their own `paths`. So the rule waits for a
+    /// matching file, while its imports load at once, into every session.
+    ///
+    /// Give the imported file the same `paths`, move its text into the rule, or name it in backticks. A
+    /// file that loads there anyway is left alone.
+    EagerImport = "eager-import", Warning
+}
+
+impl StateCheck for EagerImport {
+    fn affected(&self, _: &Change) -> Focus {
+        Focus::NOTHING
+    }
+
+    fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
+        let (world, mut found) = (side.world, Vec::new());
+        let has_imports =
+            |id: &FileId| world.layout().file(*id).imports.iter().any(|import| import.file().is_some());
+        let places = world
+            .layout()
+            .scoped_places()
+            .chain(world.layout().global_places().map(|place| (&world.view().root, place)));
+        for (dir, place) in places.filter(|(_, place)| place.scoped.iter().any(has_imports)) {
+            let loads = world.explain(dir.clone(), Explain::Nothing).into_launch().loads;
+            // What loads there anyway: by its name, or as an import of something that does load.
+            let imports = loads.iter().flat_map(|load| &world.layout().file(load.file).imports);
+            let named = dir
+                .lineage()
+                .filter_map(|above| world.layout().place(above))
+                .flat_map(|place| place.references());
+            let wanted: FxHashSet<_> = imports.chain(named).filter_map(|file| file.file()).collect();
+            let scoped: FxHashSet<_> = place.scoped.iter().collect();
+            for (at, load) in loads.iter().enumerate().filter(|(_, load)| !wanted.contains(&load.file)) {
+                let (rule, index) = match load.why {
+                    Why::Import(rule, index) if scoped.contains(&rule) => (rule, index),
+                    _ => continue,
+                };
+                // A file's imports follow it at once.
+                let mut family = FxHashSet::from_iter([load.file]);
+                let is_imported = |later: &&Load| {
+                    matches!(later.why, Why::Import(by, _) if family.contains(&by))
+                        && family.insert(later.file)
+                };
+                let through = loads[at + 1..].iter().take_while(is_imported);
+                let tokens: Tokens =
+                    through.chain([load]).map(|load| world.document(load.file).tokens()).sum();
+                let import = &world.document(rule).imports[index as usize];
+                let message = format!(
+                    "{} ({tokens:#}) always loads, though only the scoped rule {} imports it",
+                    world.show(load.file),
+                    world.show(rule)
+                );
+                let finding = Finding::new(self, side.spot_at(rule, import.span.clone()), message)
+                    .help("give it the rule's `paths:` in frontmatter of its own, or name it in backticks for Claude to open when needed");
+                found.push(finding.subject(&import.target).reach_of(load.file));
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,47 @@
+//! The checks, and the [`Gate`] that runs them.
+//!
+//! Each check is one file, whose doc comment is its manual page, and one line in `registry.rs`. `check.rs`
+//! says what a check has to implement.
+
+mod check;
+mod cost;
+mod gate;
+mod prelude;
+mod registry;
+pub mod text;
+pub mod worktrees;
+
+mod broken_import;
+mod broken_link;
+mod budget;
+mod committed_local;
+mod conflict;
+mod dead_exclude;
+mod dead_glob;
+mod denied_instructions;
+mod duplicate;
+mod eager_import;
+mod garbled_file;
+mod growth;
+mod invalid_settings;
+mod launch_dependent;
+mod long_file;
+mod lost_instructions;
+mod memory_index;
+mod memory_truncated;
+mod misnamed_file;
+mod policy_loosened;
+mod requirements;
+mod secret;
+mod shadowed_agents;
+mod stale_allow;
+mod stale_command;
+mod stale_path;
+mod unscoped_rule;
+mod worktree_drift;
+mod worktree_local;
+
+pub use check::Check;
+pub use conflict::Conflict;
+pub use gate::{Comments, Gate, Outcome, sort};
+pub use registry::{ALL, infos};

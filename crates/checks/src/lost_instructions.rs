@@ -1,0 +1,184 @@
+use std::collections::BTreeMap;
+
+use ctxgate_context::{Area, Explain, FileId, History, Load, Reason, Why, pattern::Name};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::prelude::*;
+
+declare! {
+    /// A file that still exists, and as a side effect no longer loads where it did.
+    ///
+    /// A new `CLAUDE.md` hides every `AGENTS.md`. A new deny rule or a broad exclude catches a rule. An
+    /// unclosed code fence swallows the imports below it. None of these shows in the diff of the file that
+    /// is lost.
+    ///
+    /// Only a comparison reports it. It is silent where the loss is plainly meant: the file's own `paths`
+    /// changed, an exclude names it, or its import was removed.
+    LostInstructions = "lost-instructions", Warning
+}
+
+/// Each takes a session of its own to explain, so no more are looked into.
+const MAX_LOSSES: usize = 2000;
+
+/// The first place where a file is lost, and in how many directories it is.
+struct Loss<'a> {
+    load: &'a Load,
+    area: &'a Area,
+    /// The file whose read loaded it, unless the launch did.
+    read: Option<&'a str>,
+    directories: usize,
+}
+
+impl ChangeCheck for LostInstructions {
+    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
+        Difference::against_each(changes, |change| self.regressions(change))
+    }
+}
+
+impl LostInstructions {
+    fn regressions(&self, change: &Change) -> Difference {
+        if change.keeps_layout() {
+            return Difference::default();
+        }
+        let (before, after) = (change.older_instructions(), change.newer.world);
+        let successors: FxHashMap<FileId, FileId> =
+            after.layout().file_ids().filter_map(|id| Some((change.older_file(id)?, id))).collect();
+        let (mut losses, mut known) =
+            (BTreeMap::<FileId, Loss>::new(), FxHashMap::<Vec<usize>, FxHashSet<FileId>>::default());
+        let areas = before.atlas().areas().zip(change.newer.policy.survey(after.atlas(), ""));
+        for (old, (new, ..)) in areas.filter(|(_, (.., is_ignored))| !is_ignored) {
+            let key = old
+                .contexts()
+                .map(|context| context.id())
+                .chain([usize::MAX])
+                .chain(new.contexts().map(|context| context.id()));
+            let lost = known.entry(key.collect()).or_insert_with(|| {
+                let [launched, read]: [FxHashSet<FileId>; 2] =
+                    [new.launch.files().collect(), new.reads().flat_map(|(read, _)| read.files()).collect()];
+                let is_lost = |load: &Load, now: &FxHashSet<FileId>| {
+                    successors.get(&load.file).is_none_or(|id| !now.contains(id))
+                };
+                let at_launch =
+                    old.launch.loads().filter(|load| is_lost(load, &launched)).map(|load| (load, None));
+                let on_read = old.reads().flat_map(|(read, name)| {
+                    read.loads().map(move |load| (load, Some(name.unwrap_or(Name::IMAGINARY))))
+                });
+                let mut lost = FxHashSet::default();
+                for (load, read) in at_launch.chain(on_read.filter(|(load, _)| is_lost(load, &read))) {
+                    losses.entry(load.file).or_insert(Loss { load, area: old, read, directories: 0 });
+                    lost.insert(load.file);
+                }
+                lost
+            });
+            for id in lost.iter() {
+                losses.entry(*id).and_modify(|loss| loss.directories += 1);
+            }
+        }
+        Difference {
+            new: losses
+                .values()
+                .take(MAX_LOSSES)
+                .filter_map(|loss| self.finding(change, loss, &successors))
+                .collect(),
+            fixed: Vec::new(),
+        }
+    }
+
+    fn finding(
+        &self,
+        change: &Change,
+        loss: &Loss,
+        successors: &FxHashMap<FileId, FileId>,
+    ) -> Option<Finding> {
+        let (side, root) = (change.newer, &change.newer.world.view().root);
+        let path = change.renames.newer_path(change.older.inside(change.older.real(loss.load.file))?);
+        side.world.snapshot().node(path)?;
+        let (dir, id) = (root.join(loss.area.path()), successors.get(&loss.load.file).copied());
+        let session = side
+            .world
+            .explain(if loss.read.is_some() { root.clone() } else { dir.clone() }, Explain::Everything);
+        let read =
+            loss.read.map(|name| session.read(&dir.join(name), &mut History::default())).unwrap_or_default();
+        let mut skips = read
+            .skips
+            .iter()
+            .chain(&session.at_launch().skips)
+            .filter(|skip| skip.file.is_some() && skip.file == id || skip.path == root.join(path));
+        let loads = || session.at_launch().loads.iter().chain(&read.loads);
+        let lost_text = change.older.world.document(loss.load.file);
+        if loads().any(|load| side.world.document(load.file).has_same_text(lost_text)) {
+            return None;
+        }
+        let (cause, related, help) = match skips.next().map(|skip| &skip.reason) {
+            Some(reason @ Reason::HiddenBy(hider)) => (
+                format!("it is {}", reason.describe(side.world.view())),
+                Some(Spot::path(side.show(hider)).label("hides it")),
+                "import it from a CLAUDE.md beside it or above it",
+            ),
+            Some(Reason::Excluded { pattern, .. }) if names_a_file(pattern) => return None,
+            Some(
+                reason
+                @ (Reason::Excluded { settings, pattern } | Reason::Denied { settings, rule: pattern }),
+            ) => (
+                format!("it is {}", reason.describe(side.world.view())),
+                Some(side.settings_spot(settings, &[pattern])),
+                "narrow the pattern",
+            ),
+            Some(reason @ (Reason::TooDeep | Reason::TooLarge | Reason::Disabled(_) | Reason::Mode(_))) => (
+                format!("it is {}", reason.describe(side.world.view()))
+                    .replace("it is the client", "the client"),
+                None,
+                "undo that, or bring the text in another way",
+            ),
+            Some(_) => return None,
+            None => {
+                let Why::Import(by, index) = loss.load.why else { return None };
+                let importer =
+                    successors.get(&by).copied().filter(|&by| loads().any(|load| load.file == by))?;
+                let old = change.older.world.document(by);
+                let (written, visible) = (
+                    &old.source[old.imports[index as usize].span.clone()],
+                    side.world.document(importer).visible(),
+                );
+                let is_whole = |at: &usize| {
+                    visible[..*at].chars().next_back().is_none_or(|c| c.is_whitespace() || "([:".contains(c))
+                        && !visible[at + written.len()..].starts_with(char::is_alphanumeric)
+                };
+                let at = visible.match_indices(written).map(|(at, _)| at).find(is_whole)?;
+                let is_parsed =
+                    side.world.document(importer).imports.iter().any(|import| import.span.start == at);
+                let cause = if is_parsed {
+                    "now leads elsewhere"
+                } else if visible[..at].ends_with(['(', '[', ':']) {
+                    "no longer follows a space, which an import must"
+                } else {
+                    "now stands in a code block or in HTML, where the client does not look"
+                };
+                let cause = format!("`{written}` in {} {cause}", side.world.show(importer));
+                (
+                    cause,
+                    Some(side.spot_at(importer, at..at + written.len())),
+                    "mend the import, or remove it if the file is no longer needed",
+                )
+            }
+        };
+        let message = format!(
+            "{path} ({:#}) no longer loads in {}: {cause}",
+            lost_text.tokens(),
+            count(loss.directories, "directory")
+        );
+        let spot = id.map_or(Spot::path(path), |id| side.spot(id));
+        Some(Finding {
+            related: related.into_iter().collect(),
+            ..Finding::new(self, spot, message).help(help).directories(loss.directories)
+        })
+    }
+}
+
+/// Whether an exclude spells out a file or a directory, as against catching it by a wildcard.
+fn names_a_file(pattern: &str) -> bool {
+    !pattern.starts_with('!')
+        && pattern
+            .split('/')
+            .any(|name| !matches!(name, "" | claude::DIR | claude::RULES) && !name.contains(['*', '?']))
+}

@@ -1,0 +1,248 @@
+use std::collections::BTreeSet;
+
+use ctxgate_compare::search;
+use ctxgate_context::{Document, FileId, Scope, Snapshot, ancestors, file_name, home, join, parent};
+use rustc_hash::FxHashMap;
+
+use crate::prelude::*;
+use crate::text::{
+    commands::{Command, Runner},
+    mentions,
+};
+
+declare! {
+    /// A package script, or a make or just target, that no manifest in reach defines.
+    ///
+    /// Claude runs the commands that instructions give it. When one has been renamed, each session finds
+    /// that out anew.
+    ///
+    /// In reach are the `package.json`, `Makefile` and `justfile` files above and below the instruction
+    /// file, those of examples and templates, and all of them for a command that changes directory or
+    /// workspace. It is silent where there is no such manifest, or where one includes other files or has
+    /// pattern rules.
+    StaleCommand = "stale-command", Warning
+}
+
+const MANIFESTS: [(&str, Runner); 5] = [
+    ("package.json", Runner::Package),
+    ("makefile", Runner::Make),
+    ("gnumakefile", Runner::Make),
+    ("justfile", Runner::Just),
+    (".justfile", Runner::Just),
+];
+
+fn runner_of(name: &str) -> Option<Runner> {
+    MANIFESTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, runner)| *runner)
+}
+
+fn is_directory_file(side: &Side, id: FileId) -> bool {
+    claude::is_directory_file(side.real(id).name())
+}
+
+/// Whether the command's line says where to run it, as in "run `bun run build` in `docs/`".
+fn names_a_directory(side: &Side, id: FileId, command: &Command) -> bool {
+    let source = &side.world.document(id).source;
+    let (start, end) = (
+        source.floor_char_boundary(command.span.start.saturating_sub(100)),
+        source.ceil_char_boundary(command.span.end + 100),
+    );
+    let around =
+        [source[start..command.span.start].rsplit('\n').next(), source[command.span.end..end].lines().next()];
+    around.into_iter().flatten().any(|text| text.contains("/`"))
+}
+
+/// What the manifests that have been read define. `None` for one that may define anything.
+struct Manifests<'a> {
+    snapshot: &'a Snapshot,
+    read: FxHashMap<String, Option<BTreeSet<String>>>,
+}
+
+impl Manifests<'_> {
+    fn names(&mut self, path: &str) -> Option<&BTreeSet<String>> {
+        let parse = || {
+            let text = self.snapshot.text(path)?;
+            match runner_of(file_name(path))? {
+                Runner::Package => {
+                    let json: serde_json::Value = serde_json::from_str(&text).ok()?;
+                    Some(
+                        json["scripts"]
+                            .as_object()
+                            .into_iter()
+                            .flat_map(|scripts| scripts.keys().cloned())
+                            .collect(),
+                    )
+                }
+                runner => targets(&text, runner),
+            }
+        };
+        self.read.entry(path.into()).or_insert_with(parse).as_ref()
+    }
+
+    fn defines(&mut self, path: &str, command: &Command) -> bool {
+        self.names(path).is_none_or(|names| names.contains(&command.name))
+    }
+}
+
+fn targets(text: &str, runner: Runner) -> Option<BTreeSet<String>> {
+    let mut names = BTreeSet::new();
+    for line in text.lines().filter(|line| !line.starts_with(['\t', '#'])) {
+        let first = line.split_whitespace().next().unwrap_or_default();
+        if matches!(first, "include" | "-include" | "sinclude" | "import" | "import?" | "mod" | "mod?")
+            || line.contains("$(eval")
+        {
+            return None;
+        }
+        let Some((head, rest)) =
+            line.split_once(':').filter(|_| runner == Runner::Make || !line.starts_with(' '))
+        else {
+            continue;
+        };
+        match runner {
+            Runner::Just => names.extend(
+                head.trim_start_matches("alias ")
+                    .split_whitespace()
+                    .next()
+                    .map(|name| name.trim_start_matches('@').into()),
+            ),
+            _ if rest.starts_with('=') || head.contains('=') => {}
+            _ if head
+                .split_whitespace()
+                .any(|name| name.contains(['%', '$']) && !name.contains(['.', '/'])) =>
+            {
+                return None;
+            }
+            _ => names.extend(head.split_whitespace().map(|name| name.replace('\\', ""))),
+        }
+    }
+    Some(names)
+}
+
+impl StateCheck for StaleCommand {
+    fn affected(&self, change: &Change) -> Focus {
+        if change.delta.touches_name(|name| runner_of(name).is_some()) {
+            Focus::Everything
+        } else {
+            change.edited_files()
+        }
+    }
+
+    fn inspect(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
+        self.find(side, focus, &BTreeSet::new())
+    }
+
+    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
+        Difference::against_each(changes, |change| self.regressions(change))
+    }
+}
+
+impl StaleCommand {
+    fn regressions(&self, change: &Change) -> Difference {
+        // A name that a changed manifest defined is a script's, even if it could be a program's.
+        let mut older = Manifests { snapshot: change.older.world.snapshot(), read: FxHashMap::default() };
+        let changed = change
+            .delta
+            .iter()
+            .filter(|changed| runner_of(file_name(&changed.path)) == Some(Runner::Package));
+        let scripts =
+            changed.flat_map(|changed| older.names(&changed.path).cloned().unwrap_or_default()).collect();
+        let focus = focus(self, change);
+        change
+            .difference(self.find(&change.older, &focus, &scripts), self.find(change.newer, &focus, &scripts))
+    }
+
+    /// `scripts` are names that are known to be those of scripts.
+    fn find(&self, side: &Side, focus: &Focus, scripts: &BTreeSet<String>) -> Vec<Finding> {
+        let (snapshot, files) = (side.world.snapshot(), side.files(focus));
+        let all = Document::derive_all(&side.prose_of(&files), 0, mentions::find);
+        let mut manifests = Manifests { snapshot, read: FxHashMap::default() };
+        let mut open: Vec<(FileId, &Command, &str)> = Vec::new();
+        for (&id, mentions) in files.iter().zip(&all).filter(|(_, mentions)| !mentions.commands.is_empty()) {
+            let is_memory = side.world.layout().file(id).scope == Scope::Memory;
+            let Some(dir) = side.inside(side.real(id)).map(home).or(is_memory.then_some("")) else {
+                continue;
+            };
+            let above = std::iter::once(dir).chain(ancestors(dir)).filter_map(|dir| snapshot.dir(dir));
+            let above: Vec<String> = above
+                .flat_map(|dir| {
+                    snapshot
+                        .list(dir)
+                        .files()
+                        .filter(|name| runner_of(name).is_some())
+                        .filter_map(|name| join(&dir.path, name))
+                })
+                .collect();
+            // Rules are often shared between projects, and then name what projects commonly have.
+            let is_sure = |command: &Command| {
+                command.is_script && (!command.is_customary || is_directory_file(side, id))
+            };
+            for command in
+                mentions.commands.iter().filter(|command| is_sure(command) || scripts.contains(&command.name))
+            {
+                if !above.iter().any(|path| {
+                    runner_of(file_name(path)) == Some(command.runner) && manifests.defines(path, command)
+                }) {
+                    open.push((id, command, dir));
+                }
+            }
+        }
+        open.retain(|(id, command, _)| !mentions::is_hedged(&side.world.document(*id).source, &command.span));
+        let wanted = || {
+            MANIFESTS
+                .iter()
+                .filter(|(_, runner)| open.iter().any(|(_, command, _)| command.runner == *runner))
+        };
+        let everywhere = search::by_name(snapshot, wanted().map(|(name, _)| *name));
+        let is_file = |path: &&String| snapshot.node(path).is_some_and(|node| node.as_dir().is_none());
+        let everywhere: Vec<(&String, Runner)> = wanted()
+            .flat_map(|(name, runner)| {
+                everywhere.get(name).iter().filter(is_file).map(|path| (path, *runner))
+            })
+            .collect();
+        let findings = open.iter().filter_map(|&(id, command, dir)| {
+            // A rule or an imported page can be about any package.
+            let is_anywhere =
+                command.is_elsewhere || !is_directory_file(side, id) || names_a_directory(side, id, command);
+            let is_related = |path: &str| {
+                is_anywhere
+                    || ancestors(path).any(|above| above == dir)
+                    || ancestors(dir).any(|above| above == parent(path))
+            };
+            let in_reach: Vec<&String> = everywhere
+                .iter()
+                .filter(|(path, runner)| *runner == command.runner && is_related(path))
+                .map(|(path, _)| *path)
+                .collect();
+            // A library's instructions also name the commands of the projects that use it.
+            let samples = everywhere.iter().filter(|(path, runner)| {
+                *runner == command.runner && (path.contains("template") || path.contains("example"))
+            });
+            let mut all = in_reach.iter().chain(samples.map(|(path, _)| path));
+            if in_reach.is_empty() || all.any(|path| manifests.defines(path, command)) || !side.is_live(id) {
+                return None;
+            }
+            let known: BTreeSet<String> =
+                in_reach.iter().flat_map(|path| manifests.names(path).cloned().unwrap_or_default()).collect();
+            let (kind, manifest) = match command.runner {
+                Runner::Package => ("script", "package.json"),
+                Runner::Make => ("make target", "Makefile"),
+                Runner::Just => ("just recipe", "justfile"),
+            };
+            let near = ctxgate_policy::nearest(&command.name, known.iter().map(String::as_str));
+            let help = near.map_or("name the command that took its place, or remove it".into(), |near| {
+                format!("the nearest one is `{near}`")
+            });
+            let message = format!(
+                "{} runs the {kind} `{}`, which no {manifest} in reach defines",
+                side.world.show(id),
+                command.name
+            );
+            Some(
+                Finding::new(self, side.spot_at(id, command.span.clone()), message)
+                    .subject(format!("{kind} {}", command.name))
+                    .help(help)
+                    .reach_of(id),
+            )
+        });
+        findings.collect()
+    }
+}

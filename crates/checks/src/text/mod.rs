@@ -1,0 +1,5 @@
+//! What checks read out of a document's text.
+
+pub mod commands;
+pub mod mentions;
+pub mod passages;

@@ -1,0 +1,52 @@
+use std::collections::BTreeSet;
+
+use crate::{
+    check::WorktreeCheck,
+    prelude::*,
+    worktrees::{Peers, WorktreeFiles},
+};
+
+declare! {
+    /// Instruction files that differ from the main worktree's.
+    ///
+    /// An agent in a worktree follows the instructions of its own branch. Each file is marked as behind
+    /// (main has changed it since the branch forked), changed on the branch, or uncommitted.
+    ///
+    /// Merge or rebase to catch up. Only `audit` reports it.
+    WorktreeDrift = "worktree-drift", Note
+}
+
+impl WorktreeCheck for WorktreeDrift {
+    fn inspect(&self, own: &WorktreeFiles, peers: &Peers) -> Vec<Finding> {
+        let Some(main) = peers.main else { return Vec::new() };
+        let paths: BTreeSet<&String> = own.shared.keys().chain(main.shared.keys()).collect();
+        let differing: Vec<_> =
+            paths.into_iter().filter(|path| own.shared.get(*path) != main.shared.get(*path)).collect();
+        let commits = if differing.is_empty() { None } else { (peers.commits)() };
+        let finding = |path: &String| {
+            let lines = |text: Option<String>| text.map(|text| text.replace("\r\n", "\n"));
+            let [head, fork, main_head] = commits
+                .as_ref()
+                .map(|all| [&all.head, &all.fork, &all.main_head].map(|commit| lines(commit.text(path))))
+                .unwrap_or_default();
+            let [on_disk, in_main] = [(own, &head), (main, &main_head)].map(|(checkout, committed)| {
+                lines(checkout.on_disk(path)).or(committed.clone().filter(|_| checkout.is_sparse))
+            });
+            // A file that one side has and merely does not load is no difference between the two.
+            if on_disk == in_main {
+                return None;
+            }
+            let (state, help) = if on_disk != head {
+                ("has uncommitted changes", "commit or discard them")
+            } else if head != fork {
+                ("is changed on the branch", "nothing, if that is the branch's work")
+            } else if head == main_head {
+                ("lacks the main worktree's uncommitted changes", "commit them there, then merge or rebase")
+            } else {
+                ("is behind the main worktree's", "merge or rebase to catch up")
+            };
+            Some(Finding::new(self, Spot::path(path), format!("{path} {state}")).subject(state).help(help))
+        };
+        differing.into_iter().filter_map(finding).collect()
+    }
+}

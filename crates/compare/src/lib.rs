@@ -1,0 +1,20 @@
+//! What a check is given: one snapshot as a [`Side`], or the [`Change`] from an older one to a newer.
+
+mod change;
+pub mod costs;
+mod focus;
+pub mod key_index;
+mod memo;
+mod moves;
+mod pairing;
+pub mod pairs;
+mod renames;
+pub mod search;
+mod side;
+mod similarity;
+
+pub use change::{Baseline, Change, PolicyChange};
+pub use focus::Focus;
+pub use memo::Memo;
+pub use pairing::Difference;
+pub use side::Side;

@@ -1,0 +1,77 @@
+//! `check`: of one snapshot, of the index, of uncommitted work, or of a branch.
+
+use anyhow::Result;
+use ctxgate_checks::{Comments, Gate, Outcome};
+use ctxgate_compare::Baseline;
+use ctxgate_context::{Snapshot, Tokens, World};
+use ctxgate_policy::{Finding, count};
+use ctxgate_source::Commit;
+
+use crate::{
+    comparison::{Comparison, Version},
+    memory,
+    workspace::{Which, Workspace, keep},
+};
+
+/// A check that is done, before it becomes a report.
+#[derive(Default)]
+pub struct Checked {
+    pub outcome: Outcome,
+    /// What was checked, as in "the staged changes".
+    pub subject: String,
+    pub comparison: Option<&'static Comparison<'static>>,
+    /// Remarks on the run as a whole.
+    pub notes: Vec<String>,
+}
+
+/// Gives findings from outside the checks, such as a model's. A plain check has no baselines.
+pub type Extra<'a> = &'a dyn Fn(&Gate, &World, &[Baseline]) -> Result<Vec<Finding>>;
+
+/// What is wrong in one snapshot.
+pub fn plain(workspace: &Workspace, which: &Which, extra: Extra) -> Result<Checked> {
+    Tokens::warm_up();
+    let (world, policy) = workspace.load(which)?;
+    let gate = workspace.gate(&policy);
+    let outcome = gate.inspect(world, &memory::all_stores(world), extra(&gate, world, &[])?);
+    let subject = count(world.layout().file_ids().len(), "instruction file");
+    Ok(Checked { outcome, subject, ..Checked::default() })
+}
+
+/// What a commit made now would make worse.
+pub fn staged(workspace: &'static Workspace, extra: Extra) -> Result<Checked> {
+    let repository = workspace.project.repository()?;
+    let (index, parents) = rayon::join(|| repository.index(), || repository.pending_parents());
+    pending(workspace, index?, &parents?, "the staged changes", extra)
+}
+
+/// What all the work since HEAD makes worse, staged or not.
+pub fn uncommitted(workspace: &'static Workspace, extra: Extra) -> Result<Checked> {
+    let repository = workspace.project.repository()?;
+    pending(
+        workspace,
+        repository.uncommitted()?,
+        &repository.pending_parents()?,
+        "the uncommitted changes",
+        extra,
+    )
+}
+
+fn pending(
+    workspace: &'static Workspace,
+    newer: Snapshot,
+    parents: &[Commit],
+    subject: &str,
+    extra: Extra,
+) -> Result<Checked> {
+    let (repository, policy) = (workspace.project.repository()?, workspace.policy(&newer)?);
+    let parents = parents.iter().map(|parent| Version::Snapshot(repository.snapshot(parent))).collect();
+    let comparison = keep(Comparison::new(workspace, policy, Version::Snapshot(newer), parents));
+    workspace.verify()?;
+    let extra = extra(&comparison.gate(), &comparison.world, &comparison.baselines)?;
+    Ok(Checked {
+        outcome: comparison.outcome(Comments::All, extra),
+        subject: subject.into(),
+        comparison: Some(comparison),
+        notes: Vec::new(),
+    })
+}

@@ -1,0 +1,23 @@
+//! What each command does, as a library. The command line only parses, calls this, and prints.
+//!
+//! A [`Workspace`] is an open repository. It makes worlds of its snapshots, and every [`Comparison`].
+
+pub mod audit;
+mod blame;
+pub mod branch;
+pub mod check;
+mod comparison;
+pub mod fix;
+pub mod init;
+pub mod judge;
+pub mod log;
+pub mod memory;
+mod merge;
+pub mod rewrite;
+mod workspace;
+
+pub use comparison::{Comparison, Version};
+pub use workspace::{Options, Which, Workspace, keep};
+
+/// Walks recurse once for each level of directories, and a waiting thread takes on other walks.
+pub const STACK_BYTES: usize = 16 * 1024 * 1024;

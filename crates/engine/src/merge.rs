@@ -1,0 +1,58 @@
+//! Merges a branch onto a base that has moved on, in memory and only as exactly as the checks need.
+//!
+//! `git merge-tree` would write objects into the repository, and run the merge drivers that it names.
+
+use ctxgate_context::{
+    Snapshot,
+    snapshot::{Changed, Edit, Edits, Kind, is_notable},
+};
+use rustc_hash::FxHashMap;
+use similar::TextMerge;
+
+use crate::comparison::Comparison;
+
+/// An instruction file that both sides changed in ways that do not merge by themselves.
+pub(crate) struct Conflict {
+    pub path: String,
+}
+
+/// The edits that bring a branch's changes onto `base`. `None` if the base has not moved on since the fork.
+pub(crate) fn edits(base: &Snapshot, branch: &Comparison) -> Result<Option<Edits>, Conflict> {
+    // After merges in both directions there are several forks, and no one answer.
+    let [fork] = &branch.baselines[..] else { return Ok(None) };
+    let (original, tip) = (fork.world.snapshot(), branch.world.snapshot());
+    let theirs = base.since(original);
+    let theirs: FxHashMap<&str, &Changed> = theirs.iter().map(|changed| (&*changed.path, changed)).collect();
+    if theirs.is_empty() {
+        return Ok(None);
+    }
+    let is_instructions = |path: &str| {
+        let loads =
+            |world: &ctxgate_context::World| world.layout().find(&world.view().root.join(path)).is_some();
+        is_notable(path.as_bytes()) || loads(&branch.world) || loads(&fork.world)
+    };
+    let mut edits = Edits::new();
+    for ours in fork.delta.iter().filter(|changed| !changed.is_dir()) {
+        let path = &ours.path;
+        let is_there = ours.after.is_some_and(|(kind, _)| kind != Kind::Dir);
+        let own = if is_there { Edit::CopyFrom(tip.clone()) } else { Edit::Delete };
+        let merged = || {
+            let [original, ours, theirs] = [original, tip, base].map(|snapshot| snapshot.text(path));
+            let (original, ours, theirs) = (original?, ours?, theirs?);
+            let merge = TextMerge::from_lines(&original, &ours, &theirs);
+            (!merge.is_conflicted()).then(|| Edit::Write(merge.to_string().into_bytes().into()))
+        };
+        let edit = match theirs.get(&**path) {
+            None => own,
+            Some(theirs) if theirs.after == ours.after => continue,
+            Some(theirs) => match (ours.is_edit() && theirs.is_edit()).then(merged).flatten() {
+                Some(edit) => edit,
+                None if is_instructions(path) => return Err(Conflict { path: path.clone() }),
+                // A conflict in code is for git to report. Until then the base's side stands.
+                None => continue,
+            },
+        };
+        edits.insert(path.clone(), edit);
+    }
+    Ok(Some(edits))
+}

@@ -1,0 +1,239 @@
+//! What every command starts from: the repository, its policy, and the view to take of it.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use anyhow::{Context, Result, anyhow, bail};
+use ctxgate_checks::{Gate, infos};
+use ctxgate_compare::Memo;
+use ctxgate_context::{
+    AbsPath, AgentsMode, Files, Library, Person, Resolved, Snapshot, View, World,
+    claude::MANAGED_DIR,
+    document::decode,
+    snapshot::{Faults, Kind},
+};
+use ctxgate_policy::{FILE_NAME, Policy};
+use ctxgate_source::{Disk, Project, absolute};
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
+
+/// What a workspace takes from outside its repository.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// A policy file that replaces that of every snapshot.
+    pub config: Option<PathBuf>,
+    /// Where managed files are. The team view has none without it.
+    pub managed_dir: Option<PathBuf>,
+}
+
+/// Which snapshot to look at, and in which view.
+#[derive(Clone, Default, PartialEq)]
+pub enum Which {
+    #[default]
+    WorkingTree,
+    /// The working tree, with all that loads on this machine.
+    Personal,
+    Index,
+    Commit(String),
+}
+
+pub struct Workspace {
+    pub project: Project,
+    pub library: Arc<Library>,
+    pub memo: Memo,
+    /// The policy of `--config`, which replaces that of every snapshot.
+    config: Option<Arc<Policy>>,
+    managed: Option<AbsPath>,
+    defaults: Arc<Policy>,
+    parsed: Mutex<BTreeMap<String, Arc<Policy>>>,
+}
+
+/// Freeing half a million entries would take longer than the rest of a quick run, so the exit does it.
+pub fn keep<T>(value: T) -> &'static T {
+    Box::leak(Box::new(value))
+}
+
+pub fn date_of(time: Timestamp) -> Date {
+    TimeZone::UTC.to_datetime(time).date()
+}
+
+impl Workspace {
+    pub fn open(options: &Options) -> Result<&'static Self> {
+        Self::open_at(options, Path::new("."))
+    }
+
+    /// The workspace that a path from the command line is in, which is usually that of the current directory.
+    pub fn open_for(options: &Options, path: Option<&Path>) -> Result<&'static Self> {
+        let here = Self::open(options)?;
+        let dir = path.map(|path| if path.is_file() { path.with_file_name(".") } else { path.into() });
+        match dir.filter(|dir| dir.is_dir()) {
+            Some(dir) if here.inside(&dir).is_err() => Self::open_at(options, &dir),
+            Some(dir) if here.project.repository().is_err() => {
+                let there = Self::open_at(options, &dir)?;
+                Ok(if there.project.repository().is_ok() { there } else { here })
+            }
+            _ => Ok(here),
+        }
+    }
+
+    pub fn open_at(options: &Options, dir: &Path) -> Result<&'static Self> {
+        let project = Project::discover(dir)?;
+        let config = options.config.as_deref().map(|file| -> Result<_> {
+            let bytes = std::fs::read(file)
+                .with_context(|| format!("cannot read the policy file {}", file.display()))?;
+            let path = absolute(file)?;
+            Ok(Arc::new(Policy::parse(
+                project.root.relative(&path).unwrap_or(&path),
+                &decode(&bytes),
+                infos(),
+            )?))
+        });
+        let managed = options.managed_dir.as_deref().map(|dir| {
+            match Disk(Faults::default()).resolve(&absolute(dir)?) {
+                Resolved::Dir(real) => Ok(real),
+                _ => Err(anyhow!("--managed-dir: {} is not a directory", dir.display())),
+            }
+        });
+        let (library, memo, parsed, defaults) = Default::default();
+        Ok(keep(Self {
+            config: config.transpose()?,
+            managed: managed.transpose()?,
+            project,
+            library,
+            memo,
+            parsed,
+            defaults,
+        }))
+    }
+
+    pub fn root(&self) -> String {
+        self.project.root.to_string()
+    }
+
+    /// Fails if something that the answer rests on could not be read.
+    pub fn verify(&self) -> Result<()> {
+        Ok(self.project.faults.check()?)
+    }
+
+    pub fn snapshot(&self, which: &Which) -> Result<Snapshot> {
+        Ok(match which {
+            Which::Commit(rev) => {
+                self.project.repository()?.snapshot(&self.project.repository()?.commit(rev)?)
+            }
+            Which::Index => self.project.repository()?.index()?,
+            _ => self.project.working_tree(*which == Which::Personal)?,
+        })
+    }
+
+    /// Whether the instruction files on disk differ from those of `head`.
+    pub fn has_uncommitted_instructions(&self, head: &World) -> bool {
+        let (layout, root) = (head.layout(), &head.view().root);
+        let imported = layout.files().iter().filter_map(|file| root.relative(&file.real));
+        let paths: BTreeSet<&str> = head.catalog().iter().map(String::as_str).chain(imported).collect();
+        let repository = self.project.repository().ok().filter(|repository| !repository.is_bare);
+        let edited =
+            repository.map(|repository| repository.edited_on_disk(head.snapshot(), &Vec::from_iter(paths)));
+        matches!(edited, Some(Ok(paths)) if !paths.is_empty())
+    }
+
+    /// The policy in force for a snapshot. Equal files give the same `Arc`.
+    pub fn policy(&self, snapshot: &Snapshot) -> Result<Arc<Policy>> {
+        if let Some(config) = &self.config {
+            return Ok(config.clone());
+        }
+        let target = match snapshot.node(FILE_NAME).map(|node| node.kind()) {
+            None => return Ok(self.defaults.clone()),
+            Some(Kind::Link) => {
+                snapshot.text(FILE_NAME).and_then(|target| ctxgate_context::join("", &target))
+            }
+            Some(_) => Some(FILE_NAME.into()),
+        };
+        let text = target
+            .filter(|path| snapshot.node(path).is_some_and(|node| node.kind() == Kind::File))
+            .and_then(|path| snapshot.text(&path));
+        snapshot.faults().check()?;
+        let text = text.with_context(|| {
+            format!("{FILE_NAME} must be a file of at most 256 KiB inside the repository")
+        })?;
+        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        if !parsed.contains_key(&text) {
+            parsed.insert(text.clone(), Arc::new(Policy::parse(FILE_NAME, &text, infos())?));
+        }
+        Ok(parsed[&text].clone())
+    }
+
+    pub fn gate<'a>(&'a self, policy: &'a Policy) -> Gate<'a> {
+        Gate { policy, memo: &self.memo, today: date_of(Timestamp::now()) }
+    }
+
+    pub fn team_view(&self, policy: &Policy) -> View {
+        let disk = self.managed.as_ref().map(|_| Arc::new(Disk(self.project.faults.clone())) as _);
+        View { managed: self.managed.clone(), disk, ..policy.team_view() }
+    }
+
+    /// Of the worktree at `root`.
+    pub fn personal_view(&self, root: &AbsPath, faults: &Faults) -> Result<View> {
+        let disk = Disk(faults.clone());
+        let home = absolute(&std::env::home_dir().context("cannot tell your home directory. Set HOME")?)?;
+        let home = if let Resolved::Dir(real) = disk.resolve(&home) { real } else { home };
+        let env = std::env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let person = Person {
+            home,
+            env: env.filter(|(name, _)| Person::is_read(name)).collect(),
+            main: self.project.repository().ok().map(|repository| repository.main.clone()),
+        };
+        Ok(View {
+            root: root.clone(),
+            agents_mode: AgentsMode::default(),
+            context_window: ctxgate_context::listing::DEFAULT_WINDOW,
+            managed: Some(self.managed.clone().unwrap_or_else(|| AbsPath::new(MANAGED_DIR))),
+            disk: Some(Arc::new(disk)),
+            person: Some(person),
+        })
+    }
+
+    pub fn team_world(&self, snapshot: Snapshot, policy: &Policy) -> World {
+        World::new(snapshot, &self.team_view(policy), self.library.clone())
+    }
+
+    /// The snapshot that is asked for, with its policy.
+    pub fn load(&self, which: &Which) -> Result<(&'static Arc<World>, Arc<Policy>)> {
+        let snapshot = self.snapshot(which)?;
+        let policy = self.policy(&snapshot)?;
+        let view = if *which == Which::Personal {
+            self.personal_view(&self.project.root, &self.project.faults)?
+        } else {
+            self.team_view(&policy)
+        };
+        let world = keep(Arc::new(World::new(snapshot, &view, self.library.clone())));
+        self.verify()?;
+        Ok((world, policy))
+    }
+
+    /// A path from the command line, as a path from the root.
+    pub fn inside(&self, path: &Path) -> Result<String> {
+        let (written, disk) = (absolute(path)?, Disk(Faults::default()));
+        // The way to the repository may lead through links. Those inside it stay as they are written.
+        let through_links = || {
+            written.lineage().find_map(|dir| match disk.resolve(&AbsPath::new(&format!("{dir}/"))) {
+                Resolved::Dir(real) if self.project.root.contains(&real) => {
+                    Some(real.join(written[dir.len()..].trim_start_matches('/')))
+                }
+                _ => None,
+            })
+        };
+        let found =
+            Some(written.clone()).filter(|path| self.project.root.contains(path)).or_else(through_links);
+        match found.as_ref().and_then(|path| self.project.root.relative(path)) {
+            Some(inside) => Ok(inside.into()),
+            None => bail!(
+                "{} is outside {}. Use -C to work in another repository",
+                path.display(),
+                self.project.root
+            ),
+        }
+    }
+}
