@@ -24,4 +24,5 @@ mod policy;
 mod regressions;
 mod repositories;
 mod secrets;
+mod whole_context;
 mod writes;

@@ -92,8 +92,11 @@ fn every_shortcut_gives_the_answer_of_a_full_comparison() {
 fn regressions_are_the_difference_of_two_plain_checks() {
     // These can get worse, or know more in a comparison than in a plain check. The last four still report
     // all that a plain check newly does.
-    const SPECIAL: [&str; 11] = [
+    const SPECIAL: [&str; 14] = [
         "budget",
+        "codex-cut",
+        "listing-overflow",
+        "twin-drift",
         "growth",
         "long-file",
         "lost-instructions",
@@ -139,7 +142,7 @@ fn regressions_are_the_difference_of_two_plain_checks() {
         );
         if before.values().all(|text| !text.contains("ctxgate")) {
             assert!(
-                (&prints(&new, &SPECIAL[..7]) - &prints(&old, &[]))
+                (&prints(&new, &SPECIAL[..10]) - &prints(&old, &[]))
                     .is_subset(&prints(&outcome.findings, &[])),
                 "seed {seed}"
             );

@@ -71,14 +71,35 @@ const SETTINGS: &[&str] = &[
     r#"{"claudeMdExcludes": ["b/CLAUDE.md", "**/gen/**"]}"#,
     r#"{"permissions": {"deny": ["Read(*.test.ts)", "Read(/a/src/**)", "Read(notes.md)"]}}"#,
     r#"{"enabledPlugins": {"agents-md@builtin": false}}"#,
+    r#"{"skillListingMaxDescChars": 20}"#,
+    r#"{"env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "6360"}}"#,
     "{,}",
+];
+const LISTED: &[&str] = &[
+    ".claude/skills/a/SKILL.md",
+    ".claude/skills/z/SKILL.md",
+    ".claude/skills/notes.md",
+    ".claude/commands/a.md",
+    ".claude/agents/g.md",
+    ".claude/agents/guide.md",
+];
+const KEYS: &[&str] = &[
+    "",
+    "---\ndescription: Does a.\n---\n",
+    "---\nname: g\ndescription: Reviews each change to the schema for what it would break, and says so.\n---\n",
+    "---\ndescription: Use it: often\n  and well\n---\n",
+];
+const CODEX: &[(&str, &str)] = &[
+    (".codex/config.toml", "project_doc_max_bytes = 40\n"),
+    (".codex/config.toml", "project_doc_max_bytes = 9\nproject_doc_fallback_filenames = [\"notes.md\"]\n"),
+    ("AGENTS.override.md", "Keep it short.\n"),
 ];
 const LINKS: &[&str] = &["-> AGENTS.md", "-> ../CLAUDE.md", "-> notes.md", "-> ../../notes.md"];
 
 pub fn policy(rng: &mut Rng) -> Policy {
     let mode = pick(rng, &["claude-md-or-agents-md", "claude-md-or-agents-md", "claude-md-and-agents-md"]);
     let text = format!(
-        "agents-md = \"{mode}\"\nignore = [\"/b/src\"]\n[budget]\nlaunch = 60\nread = 110\ngrowth = 30\ntolerance = 8\nfile-lines = 4\n\
+        "agents-md = \"{mode}\"\nignore = [\"/b/src\"]\n[budget]\nlaunch = 60\nread = 110\nlisting = 30\ngrowth = 30\ntolerance = 8\nfile-lines = 4\n\
          [[budget.override]]\npaths = [\"/a\"]\nlaunch = 90\n\
          [[require]]\npaths = [\"/a/src\"]\nfile = \".claude/rules/r.md\"\n\
          [[forbid]]\npaths = [\"*.py\"]\nfile = \".claude/rules/s.md\"\n\
@@ -115,6 +136,17 @@ fn add(rng: &mut Rng, tree: &mut Tree, kind: usize) {
         10 => {
             (pick(rng, &[".claude/settings.json", ".claude/settings.local.json"]), pick(rng, SETTINGS).into())
         }
+        12 | 13 if rng.usize(..8) == 0 => (pick(rng, LISTED), pick(rng, LINKS).into()),
+        12 | 13 => (pick(rng, LISTED), pick(rng, KEYS).to_owned() + &prose(rng)),
+        14 => {
+            let (name, text) = CODEX[rng.usize(..CODEX.len())];
+            (name, text.into())
+        }
+        15 => {
+            let (dir, text) = (pick(rng, DIRS), prose(rng));
+            return tree
+                .extend(["CLAUDE.md", "AGENTS.md"].map(|name| (format!("{dir}{name}"), text.clone())));
+        }
         _ => (".gitignore", pick(rng, &["unused.md\n", "dist/\n"]).into()),
     };
     tree.insert(format!("{}{name}", pick(rng, DIRS)), text);
@@ -123,7 +155,7 @@ fn add(rng: &mut Rng, tree: &mut Tree, kind: usize) {
 pub fn tree(rng: &mut Rng) -> Tree {
     let mut tree = Tree::new();
     for _ in 0..rng.usize(5..30) {
-        let kind = rng.usize(..12);
+        let kind = rng.usize(..16);
         add(rng, &mut tree, kind);
     }
     tree
@@ -147,7 +179,7 @@ pub fn edit(rng: &mut Rng, tree: &mut Tree) {
                 *tree = tree.iter().map(|(path, text)| (path.replacen("b/", "c/", 1), text.clone())).collect()
             }
             10 => {
-                let kind = rng.usize(..12);
+                let kind = rng.usize(..16);
                 add(rng, tree, kind);
             }
             _ => tree.retain(|path, _| !CODE.iter().any(|name| path.ends_with(name)) || rng.usize(..4) > 0),

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     cost::{Cause, by_cause, group_by, incidental_growth},
+    listing_cost,
     prelude::*,
 };
 
@@ -29,6 +30,8 @@ declare! {
     /// | adds less than that, or only reformats text, or grows an imported file that is not prose | warning |
     /// | adds no more than `tolerance` to one that was over | note |
     ///
+    /// The listings of skills and subagents have a budget of their own at launch, once `listing` sets one.
+    ///
     /// To mend it, move the named section into a rule with `paths:`, or into the `CLAUDE.md` of the package
     /// that needs it. Set other limits under `[budget]` and `[[budget.override]]`.
     Budget = "budget", Error, is_about_cost
@@ -36,13 +39,24 @@ declare! {
 
 impl StateCheck for Budget {
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
+        [self.over(side), listing_cost::over_budget(self, side)].concat()
+    }
+
+    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
+        let (files, listings) = (self.difference(changes), listing_cost::budget_difference(self, changes));
+        Difference { new: [files.new, listings.new].concat(), fixed: [files.fixed, listings.fixed].concat() }
+    }
+}
+
+impl Budget {
+    fn over(&self, side: &Side) -> Vec<Finding> {
         let mut over = Vec::new();
         costs::measure(side, &[], |measure| over.extend((measure.after > measure.budget).then_some(measure)));
         let causes = by_cause(self, side, over);
         causes.iter().map(|cause| cause.finding(self, side, message(cause, "over"))).collect()
     }
 
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
+    fn difference<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
         let Some(side) = changes.first().map(|change| change.newer) else { return Difference::default() };
         let tightest = side.policy.tightest();
         if !costs::may_differ(changes, |before, after| {
@@ -86,9 +100,7 @@ impl StateCheck for Budget {
             fixed: mended.iter().map(credit).collect(),
         }
     }
-}
 
-impl Budget {
     /// By how much a context was over its budget before. One that moves had the budget of its old place, and
     /// none at all if that was ignored or had an exception.
     fn former_excess(&self, measure: &Measure) -> Tokens {

@@ -176,6 +176,16 @@ impl Duplicate {
                 "keep one copy".into()
             })
         };
+        let finding = match pair.files.map(|id| crate::other_readers::is_shared(side, id)) {
+            [true, false] => finding.help(format!(
+                "keep the text in {} only, which Codex and other tools read too",
+                side.world.show(outer)
+            )),
+            [false, true] => finding.help(format!(
+                "Codex and other tools read only {name}, so keep the text there unless they can do without it"
+            )),
+            _ => finding,
+        };
         Some(finding.note(pair.where_both_load()).directories(pair.directories))
     }
 }

@@ -3,6 +3,7 @@ use ctxgate_compare::costs::{self, Measure};
 use crate::{
     budget::Budget,
     cost::{Cause, by_cause},
+    listing_cost,
     prelude::*,
 };
 
@@ -11,6 +12,7 @@ declare! {
     ///
     /// A budget is used up by changes that each look small in a diff. This shows the large ones while the
     /// budget still holds, such as one new import line that brings a whole document into every session.
+    /// At launch, the listings of skills and subagents count too.
     ///
     /// Only a comparison reports it. It is silent where `budget` reports the same file, and for a
     /// repository's first instructions. Shorten the text, scope it, or raise `growth` under `[budget]`.
@@ -47,7 +49,7 @@ impl ChangeCheck for Growth {
         };
         let causes = by_cause(self, side, grown);
         let causes = causes.iter().filter(is_new).filter(|cause| !self.is_told_by_budget(side, cause));
-        Difference::only_new(causes.filter_map(finding).collect())
+        Difference::only_new(causes.filter_map(finding).chain(listing_cost::growth(self, changes)).collect())
     }
 }
 

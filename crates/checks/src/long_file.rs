@@ -106,6 +106,10 @@ impl LongFile {
         );
         let help =
             "split it by subject into rules with `paths:`, so that each part loads only where it applies";
-        Some(Finding::new(self, side.spot(id), message).help(help))
+        Some(Finding::new(self, side.spot(id), message).help(crate::other_readers::with_caveat(
+            side,
+            id,
+            help.into(),
+        )))
     }
 }

@@ -106,7 +106,10 @@ impl LostInstructions {
             .filter(|skip| skip.file.is_some() && skip.file == id || skip.path == root.join(path));
         let loads = || session.at_launch().loads.iter().chain(&read.loads);
         let lost_text = change.older.world.document(loss.load.file);
-        if loads().any(|load| side.world.document(load.file).has_same_text(lost_text)) {
+        // The file that took its place can load with a text of its own, as when two near copies become one.
+        let takes_its_place =
+            |file| *side.real(file) == root.join(path) || side.world.document(file).has_same_text(lost_text);
+        if loads().any(|load| takes_its_place(load.file)) {
             return None;
         }
         let (cause, related, help) = match skips.next().map(|skip| &skip.reason) {

@@ -53,9 +53,15 @@ impl PolicyLoosened {
 
     fn new_comments(&self, change: &Change) -> Vec<Finding> {
         let mut found = Vec::new();
-        for (id, old) in change.rewritten().into_iter().filter(|(id, _)| change.newer.is_prose(*id)) {
-            let (old, document) =
-                (old.map(|old| change.older.world.document(old)), change.newer.world.document(id));
+        let (side, older) = (change.newer, change.older.world);
+        let instructions = change.rewritten().into_iter().filter(|(id, _)| side.is_prose(*id));
+        let instructions = instructions
+            .map(|(id, old)| (side.real(id), old.map(|old| older.document(old)), side.world.document(id)));
+        let listed = crate::listed::rewritten(change, side, older).into_iter();
+        let listed = listed.map(|file| {
+            (&file.real, older.folders().file(&file.real).map(|old| old.document()), file.document())
+        });
+        for (path, old, document) in instructions.chain(listed) {
             let mut known = old.map(|old| exceptions::of(old).to_vec()).unwrap_or_default();
             let mut comments = exceptions::of(document).to_vec();
             let old_text = old.map_or("", |old| &old.source);
@@ -66,13 +72,15 @@ impl PolicyLoosened {
                 match known.iter().position(|known| comment.continues(&document.source, known, old_text)) {
                     Some(at) => drop(known.swap_remove(at)),
                     None => {
-                        let message = format!(
-                            "this change adds an exception for `{check}` in {}",
-                            change.newer.world.show(id)
-                        );
+                        let message =
+                            format!("this change adds an exception for `{check}` in {}", side.show(path));
                         found.push(
-                            Finding::new(self, change.newer.spot_at(id, comment.span.clone()), message)
-                                .subject(format!("{check}: {}", comment.reason)),
+                            Finding::new(
+                                self,
+                                Spot::file(side.show(path), document).at(comment.span.clone()),
+                                message,
+                            )
+                            .subject(format!("{check}: {}", comment.reason)),
                         );
                     }
                 }
@@ -93,11 +101,13 @@ fn with_moves(old: &Policy, change: &Change) -> Option<Policy> {
 
 /// For each: some text to point at in the newer policy, a subject, and what the change does.
 fn loosenings(old: &Policy, new: &Policy) -> Vec<(String, String, String)> {
+    const UNLIMITED: Tokens = Tokens(u64::MAX);
     let mut found = Vec::new();
     let limits = |limits: Limits| {
         [
             ("launch", limits.launch),
             ("read", limits.read),
+            ("listing", limits.listing.unwrap_or(UNLIMITED)),
             ("growth", limits.growth),
             ("tolerance", limits.tolerance),
             ("file-lines", Tokens(limits.file_lines)),
@@ -133,7 +143,10 @@ fn loosenings(old: &Policy, new: &Policy) -> Vec<(String, String, String)> {
                 found.push((
                     text.into(),
                     format!("{key}{place}"),
-                    format!("raises `{key}`{place} from {before} to {after}"),
+                    match after {
+                        UNLIMITED => format!("removes `{key}`{place}, which was {before}"),
+                        _ => format!("raises `{key}`{place} from {before} to {after}"),
+                    },
                 ));
             }
         }
@@ -163,6 +176,11 @@ fn loosenings(old: &Policy, new: &Policy) -> Vec<(String, String, String)> {
                 format!("lowers `{id}` from {} to {to}", before.name()),
             ));
         }
+    }
+    if new.context_window > old.context_window {
+        let [before, after] = [old, new].map(|policy| Tokens(policy.context_window));
+        let what = format!("raises `context-window` from {before} to {after}");
+        found.push(("context-window".into(), "context-window".into(), what));
     }
     let reads_agents = |policy: &Policy| {
         matches!(policy.agents_md, AgentsMode::ClaudeMdOrAgentsMd | AgentsMode::ClaudeMdAndAgentsMd)

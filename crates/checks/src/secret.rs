@@ -1,13 +1,13 @@
 use std::sync::Arc;
 
-use ctxgate_context::{Document, FileId, Target, limits};
+use ctxgate_context::{Document, FileId, Target, limits, listing::ListedFile};
 use rayon::prelude::*;
 
-use crate::prelude::*;
-use ctxgate_policy::text::secrets::{Certainty, is_credential_file};
+use crate::{listed, prelude::*};
+use ctxgate_policy::text::secrets::{ASSIGNED, Certainty, is_credential_file};
 
 declare! {
-    /// A credential in an instruction or memory file, or an import of `.env` or a key file.
+    /// A credential in an instruction file, memory, skill, command or subagent, or an import of `.env` or a key file.
     ///
     /// What loads is sent to the model in every session, and ends up in transcripts and logs. The value is
     /// never printed, in any format. Placeholders such as `<your-key>` are fine, and a value that may be
@@ -31,6 +31,39 @@ impl StateCheck for Secret {
     }
 
     fn inspect(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
+        side.world.folders().read_all();
+        let mut found = self.in_instructions(side, focus);
+        found.extend(listed::with_reach(side, self.in_listed(side, listed::only_listed(side).collect())));
+        found
+    }
+
+    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
+        Difference::against_each(changes, |change| {
+            let (focus, older, newer) = (focus(self, change), &change.older, change.newer);
+            let found = |side, other: &Side| {
+                let in_listed = self.in_listed(side, listed::rewritten(change, side, other.world));
+                [self.in_instructions(side, &focus), listed::with_reach(side, in_listed)].concat()
+            };
+            change.difference(found(older, newer), found(newer, older))
+        })
+    }
+}
+
+impl Secret {
+    fn in_listed(&self, side: &Side, files: Vec<&Arc<ListedFile>>) -> Vec<Finding> {
+        let in_file = |file: &Arc<ListedFile>| {
+            let home = side.inside(&file.path).map(claude::home).unwrap_or_default().to_owned();
+            let values = self.values(side.show(&file.real), file.document()).into_iter();
+            // Skills teach by example, of what not to do too. Only a vendor's own form is sure to be real.
+            let level = |finding: &Finding| {
+                if finding.identity.subject == ASSIGNED { Level::Warning } else { finding.level }
+            };
+            values.map(move |finding| Finding { home: home.clone(), level: level(&finding), ..finding })
+        };
+        files.into_par_iter().with_min_len(8).flat_map_iter(in_file).collect()
+    }
+
+    fn in_instructions(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
         let in_file = |id: FileId| {
             let values = self.values(side.world.show(id), side.world.document(id));
             values
@@ -49,9 +82,7 @@ impl StateCheck for Secret {
         found.extend(notes.flat_map(|note| self.values(side.show(&note.path), &note.document)));
         found
     }
-}
 
-impl Secret {
     fn values(&self, path: String, document: &Arc<Document>) -> Vec<Finding> {
         let Some(secrets) = Spot::file(&path, document).secrets() else { return Vec::new() };
         let found = secrets.0.iter().filter(|secret| secret.certainty > Certainty::Possible).map(|secret| {

@@ -43,6 +43,7 @@ pub fn run(args: &args::Check, global: &Global) -> Result<Verdict> {
     };
     let comparison = comparison.map(|comparison| Comparison {
         rows: if global.wants(Format::Markdown) { comparison.changed_costs() } else { Vec::new() },
+        task: global.wants(Format::Markdown).then(|| comparison.own_task()).flatten(),
     });
     workspace.verify()?;
     drop(progress);

@@ -16,8 +16,10 @@ pub fn run(global: &Global) -> Result<()> {
     let Initialised { policy, outcome, findings } = init(Workspace::open(&global.options())?)?;
     let limits = policy.limits;
     let mut message = format!(
-        "Wrote {FILE_NAME}, with budgets of {:#} at launch and {} on a read.\n",
-        limits.launch, limits.read
+        "Wrote {FILE_NAME}, with budgets of {:#} at launch, {} on a read and {} for skills and subagents.\n",
+        limits.launch,
+        limits.read,
+        limits.listing.unwrap_or_default()
     );
     if outcome.allowed > 0 {
         let _ = writeln!(

@@ -1,34 +1,48 @@
 //! `ctxgate scan`.
 
-use anyhow::{Context, Result};
-use ctxgate_context::{Resolved, Tokens};
-use ctxgate_engine::{Workspace, memory};
-use ctxgate_report::{Format, Report, model::Scan};
+use anyhow::{Result, ensure};
+use ctxgate_context::Tokens;
+use ctxgate_engine::{scan::Survey, tasks};
+use ctxgate_report::{
+    Format, Report,
+    model::{CodexScan, Scan},
+};
 
 use crate::{
-    args::{self, Global},
+    args::{self, Client, Global},
     progress::Progress,
 };
 
 pub fn run(args: &args::Scan, global: &Global) -> Result<()> {
+    let is_codex = args.client == Client::Codex;
+    if is_codex {
+        global.require("scan --client codex", CodexScan::FORMATS)?;
+        ensure!(
+            !args.tasks,
+            "a read adds nothing for Codex, so every task costs what its launch does. Leave out --tasks"
+        );
+    }
     global.require("scan", Scan::FORMATS)?;
     Tokens::warm_up();
     let progress = Progress::start("Scanning", None);
-    let workspace = Workspace::open_for(&global.options(), args.path.as_deref())?;
-    let dir = args.path.as_deref().map(|path| workspace.inside(path)).transpose()?.unwrap_or_default();
-    let (world, policy) = workspace.load(&args.which.chosen())?;
-    let real = match world.resolve(&world.view().root.join(&dir)) {
-        Resolved::Dir(real) => world.view().root.relative(&real).map(String::from),
-        _ => Some(dir.clone()),
-    };
-    let dir = real
-        .filter(|real| world.snapshot().dir(real).is_some())
-        .with_context(|| format!("{dir} is not a directory of the repository"))?;
-    let mut scan = Scan { all: global.all, ..Scan::new(workspace.root(), world, &policy, &dir) };
+    let which = args.which.chosen();
+    let survey = Survey::open(&global.options(), args.path.as_deref(), &which)?;
+    let Survey { workspace, world, policy, dir } = &survey;
+    if is_codex {
+        let scan = CodexScan::new(&survey, args.by_file, global.all);
+        workspace.verify()?;
+        drop(progress);
+        return global.emit(&scan);
+    }
+    let mut scan = Scan { all: global.all, ..Scan::new(workspace.root(), world, policy, dir) };
+    if args.tasks || args.by_file || global.wants(Format::Html) {
+        let loads = tasks::recent(workspace, &which, world)?;
+        scan.tasks = args.tasks.then(|| loads.summary());
+        scan.task_loads = Some(loads).filter(|loads| !loads.costs().is_empty());
+    }
     scan.files = args.by_file.then(|| scan.rank_files());
     if global.wants(Format::Html) {
-        let stores = memory::all_stores(world);
-        scan.findings = workspace.gate(&policy).inspect(world, &stores, Vec::new()).findings;
+        scan.findings = survey.findings();
     }
     workspace.verify()?;
     drop(progress);

@@ -5,7 +5,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::{
-    AbsPath, World, codex,
+    AbsPath, Document, Resolved, World, codex,
     listing::{Folders, Kind, ListingCosts, is_listing_path},
     path,
     snapshot::{self, Delta, Snapshot},
@@ -73,6 +73,12 @@ impl World {
     /// Whether `delta`, in either direction, adds, removes or edits a skill, a command or a subagent.
     pub fn listed_files_differ(&self, delta: &Delta) -> bool {
         delta.iter().any(|changed| self.folders().depends_on(changed))
+    }
+
+    /// Any file, by its real path.
+    pub fn read(&self, real: &AbsPath) -> Arc<Document> {
+        let blob = if let Resolved::File(_, blob) = self.resolve(real) { blob } else { None };
+        self.library().get(blob, || self.view().with_files(self.snapshot(), |files| files.read(real)))
     }
 
     pub fn listing_costs(&self) -> &ListingCosts {

@@ -7,6 +7,7 @@ mod blame;
 pub mod branch;
 pub mod check;
 mod comparison;
+pub mod explain;
 pub mod fix;
 pub mod init;
 pub mod judge;
@@ -14,6 +15,8 @@ pub mod log;
 pub mod memory;
 mod merge;
 pub mod rewrite;
+pub mod scan;
+pub mod tasks;
 mod workspace;
 
 pub use comparison::{Comparison, Version};

@@ -195,6 +195,12 @@ impl Workspace {
         })
     }
 
+    /// The view of `world`, with Codex's system directory in place of Claude Code's managed one.
+    pub fn codex_view(&self, world: &World) -> View {
+        let system = world.view().person.as_ref().map(|_| AbsPath::new(ctxgate_context::codex::SYSTEM_DIR));
+        View { managed: self.managed.clone().or(system), ..world.view().clone() }
+    }
+
     pub fn team_world(&self, snapshot: Snapshot, policy: &Policy) -> World {
         World::new(snapshot, &self.team_view(policy), self.library.clone())
     }

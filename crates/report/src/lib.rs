@@ -11,7 +11,7 @@ mod text;
 
 use std::str::FromStr;
 
-use model::{Audit, Check, Explanation, Log, Scan};
+use model::{Audit, Check, CodexScan, Explanation, Log, Scan};
 use serde::Serialize;
 pub use text::{plain, plain_lines};
 
@@ -71,6 +71,18 @@ impl Report for Scan<'_> {
             Format::Markdown => markdown::scan(self),
             Format::Html => html::scan(self),
             _ => human::scan(self),
+        }
+    }
+}
+
+impl Report for CodexScan {
+    const FORMATS: &[Format] = &[Format::Human, Format::Json, Format::Markdown];
+
+    fn render(&self, format: Format) -> String {
+        match format {
+            Format::Json => json(self),
+            Format::Markdown => markdown::codex_scan(self),
+            _ => human::codex_scan(self),
         }
     }
 }

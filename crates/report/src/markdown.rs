@@ -5,7 +5,7 @@ use std::fmt::Write;
 use ctxgate_policy::{Finding, Level, Row, count};
 
 use crate::{
-    model::{Audit, Check, Log, Scan},
+    model::{Audit, Check, CodexScan, Log, Scan},
     text::{clip, headroom, index_state, number, plain, short, size_and_age, tally},
 };
 
@@ -84,6 +84,15 @@ impl Page {
             self.items(items, share);
             self.0 += "</details>\n\n";
         }
+    }
+
+    fn files(&mut self, files: &[crate::model::FileUse]) {
+        self.0 += "| file | tokens | directories | tasks |\n|---|--:|--:|--:|\n";
+        let rows = files.iter().map(|file| {
+            let tasks = file.task_share.map(|share| format!("{:.0}%", share * 100.0)).unwrap_or_default();
+            format!("| {} | {} | {} | {tasks} |\n", code(&file.path), file.tokens, number(file.directories))
+        });
+        self.items(rows, 1.0);
     }
 
     fn findings(&mut self, findings: &[Finding]) {
@@ -181,6 +190,23 @@ pub(crate) fn check(check: &Check) -> String {
             };
         }
     }
+    if let Some(task) = check.comparison.as_ref().and_then(|comparison| comparison.task) {
+        let change = if task.tokens == task.before {
+            String::new()
+        } else {
+            format!(" ({} by this change)", task.tokens.change_from(task.before))
+        };
+        let listed = if task.listing_tokens.0 > 0 {
+            format!(", and {} of skills and subagents", task.listing_tokens)
+        } else {
+            String::new()
+        };
+        page.0 += &format!(
+            "This change's own task, a launch at the root and a read of its {}, loads {:#} of instructions{change}{listed}.\n\n",
+            count(task.files, "file"),
+            task.tokens
+        );
+    }
     page.findings(&check.findings);
     let fixed =
         check.fixed.iter().map(|finding| format!("- `{}`: {}\n", finding.check, prose(&finding.message)));
@@ -190,28 +216,51 @@ pub(crate) fn check(check: &Check) -> String {
 
 pub(crate) fn scan(scan: &Scan) -> String {
     let mut page = Page(format!("### What loads in {}\n\n", count(scan.directories.len(), "directory")));
+    scan.notes.iter().for_each(|note| page.0 += &format!("> Note: {}\n\n", prose(note)));
+    page.0.extend(scan.tasks.iter().map(|tasks| crate::text::tasks(tasks) + "\n\n"));
     if let Some(files) = &scan.files {
-        page.0 += "| file | tokens | directories |\n|---|--:|--:|\n";
-        page.items(
-            files.iter().map(|file| {
-                format!("| {} | {} | {} |\n", code(&file.path), file.tokens, number(file.directories))
-            }),
-            1.0,
-        );
+        page.files(files);
         return page.0;
     }
-    page.0 += "| directory | directories | launch | budget | read | budget |\n|---|--:|--:|--:|--:|--:|\n";
+    page.0 += "| directory | directories | launch | budget | listing | total | read | budget |\n|---|--:|--:|--:|--:|--:|--:|--:|\n";
     let rows = scan.rows();
     let lines = rows.iter().map(|row| {
         let (name, limits) = (code(row.first.path), row.first.limits);
         let rooms = [headroom(row.launch, limits.launch), headroom(row.read, limits.read)];
         format!(
-            "| {name} | {} | {} | {} | {} | {} |\n",
+            "| {name} | {} | {} | {} | {} | {} | {} | {} |\n",
             number(row.directories),
             row.launch,
             rooms[0],
+            row.first.listing_tokens,
+            row.launch + row.first.listing_tokens,
             row.read,
             rooms[1]
+        )
+    });
+    page.items(lines, 1.0);
+    page.0
+}
+
+pub(crate) fn codex_scan(scan: &CodexScan) -> String {
+    let mut page =
+        Page(format!("### What Codex loads in {}\n\n", count(scan.directories.len(), "directory")));
+    scan.notes.iter().for_each(|note| page.0 += &format!("> Note: {}\n\n", prose(note)));
+    if let Some(files) = &scan.files {
+        page.files(files);
+        return page.0;
+    }
+    page.0 +=
+        "| directory | directories | tokens | bytes | limit | cut or dropped |\n|---|--:|--:|--:|--:|---|\n";
+    let lines = scan.rows().into_iter().map(|(path, directories, context)| {
+        let lost: Vec<String> = context.lost.iter().map(|path| code(path)).collect();
+        let (bytes, room) = (number(context.size.bytes), context.size.headroom());
+        format!(
+            "| {} | {} | {} | {bytes} | {room} | {} |\n",
+            code(path),
+            number(directories),
+            context.tokens,
+            lost.join(", ")
         )
     });
     page.items(lines, 1.0);

@@ -108,3 +108,16 @@ pub(crate) fn size_and_age(topics: &[Topic]) -> (String, String) {
     };
     (format!("{} bytes", Tokens(topics.iter().map(|topic| topic.bytes).sum())), age)
 }
+
+/// What the recent tasks cost, as a sentence.
+pub(crate) fn tasks(tasks: &ctxgate_context::TaskCosts) -> String {
+    let ctxgate_context::TaskCosts { commits, mean, median, p90 } = tasks;
+    match commits {
+        0 => "No recent commit here touches 1 to 30 files that still exist, so there is no task to measure."
+            .into(),
+        _ => format!(
+            "A task loads {mean:#} on average over {}: the median is {median}, and 9 in 10 stay within {p90}.",
+            ctxgate_policy::count(*commits, "recent commit")
+        ),
+    }
+}

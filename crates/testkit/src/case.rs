@@ -16,6 +16,8 @@ use crate::{disk, process};
 #[serde(deny_unknown_fields)]
 pub struct Case {
     pub about: String,
+    /// As `--client` takes it. Without it, the case is of Claude Code.
+    pub client: Option<String>,
     pub files: BTreeMap<String, Content>,
     #[serde(default)]
     pub symlinks: BTreeMap<String, String>,
@@ -60,6 +62,34 @@ pub struct Probe {
     /// One list for each path in `read`.
     #[serde(default)]
     pub on_read: Vec<Vec<Entry>>,
+    /// Whether the client has the tools that make it list skills and subagents.
+    #[serde(default)]
+    pub listings: bool,
+    #[serde(default)]
+    pub skills: Vec<Item>,
+    #[serde(default)]
+    pub agents: Vec<Item>,
+    #[serde(default)]
+    pub skills_on_read: Vec<Vec<Item>>,
+    #[serde(default)]
+    pub agents_on_read: Vec<Vec<Item>>,
+    /// What Codex told its user.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    /// The first line of Codex's block of instructions, and the size of the rest.
+    pub heading: Option<String>,
+    pub body_bytes: Option<usize>,
+    /// Why Codex did not start.
+    pub error: Option<String>,
+}
+
+/// An entry of a listing, other than a built-in one.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Item {
+    pub name: String,
+    /// From its `- `.
+    pub text: String,
 }
 
 /// A file that reached the model.
@@ -74,6 +104,9 @@ pub struct Entry {
     /// The length of a text that is too long to keep.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<usize>,
+    /// How many bytes Codex took of a file that it cut.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept: Option<u64>,
 }
 
 /// Every case file in `dir` and below it, sorted.

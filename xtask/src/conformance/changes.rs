@@ -1,6 +1,6 @@
 //! What counts as a difference between two recordings of one step.
 
-use ctxgate_testkit::case::Entry;
+use ctxgate_testkit::case::{Entry, Item};
 
 /// The client takes rules in directory order, which depends on the file system. Only these files have
 /// a place that two machines agree on.
@@ -21,6 +21,20 @@ pub fn between(recorded: &[Entry], now: &[Entry]) -> Vec<String> {
     lines.extend(added.iter().map(|new| format!("+ {}", new.path)));
 
     if lines.is_empty() && order(recorded) != order(now) {
+        lines.push(format!("the order is {}, and was {}", order(now), order(recorded)));
+    }
+    lines
+}
+
+/// The same for two recordings of a listing, whose order is fixed.
+pub fn between_listings(recorded: &[Item], now: &[Item]) -> Vec<String> {
+    let only_in = |own: &[Item], other: &[Item], sign: char| -> Vec<String> {
+        let own = own.iter().filter(|item| !other.contains(item));
+        own.map(|item| format!("{sign} {:?}", item.text)).collect()
+    };
+    let mut lines = [only_in(recorded, now, '-'), only_in(now, recorded, '+')].concat();
+    if lines.is_empty() && recorded != now {
+        let order = |items: &[Item]| items.iter().map(|item| &*item.name).collect::<Vec<_>>().join(" > ");
         lines.push(format!("the order is {}, and was {}", order(now), order(recorded)));
     }
     lines
@@ -49,6 +63,7 @@ mod tests {
                 path: path.into(),
                 text: Some(text.into()),
                 bytes: None,
+                kept: None,
             };
             list.split_whitespace().map(|item| entry(item.split_once('=').unwrap())).collect()
         };

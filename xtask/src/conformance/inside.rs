@@ -1,7 +1,7 @@
 //! The half of the recorder that runs in the sandbox: a scripted model API on loopback, and one run
 //! of the client against it.
 //!
-//! It takes a [`Script`] on standard input, and prints the messages of each request as a JSON array.
+//! It takes a [`Script`] on standard input, and prints a [`Conversation`].
 
 use std::collections::BTreeMap;
 use std::io::{self, Read, Seek};
@@ -27,8 +27,16 @@ pub struct Script {
     pub launch: String,
     /// The files that the model asks for, one in each turn.
     pub reads: Vec<String>,
+    pub listings: bool,
     pub add_dirs: Vec<String>,
     pub env: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Conversation {
+    pub model: String,
+    /// The messages of each request: one at launch, and one after each read.
+    pub requests: Vec<Value>,
 }
 
 pub fn run() -> Result<ExitCode> {
@@ -42,16 +50,18 @@ pub fn run() -> Result<ExitCode> {
     });
     let (printed, turns) = (printed?, turns.map_err(|_| anyhow!("the scripted API panicked"))??);
     let expected = script.reads.len() + 1;
-    ensure!(turns.len() == expected, "the client took {} turns of {expected}: {printed}", turns.len());
-    println!("{}", Value::Array(turns));
+    let taken = turns.requests.len();
+    ensure!(taken == expected, "the client took {taken} turns of {expected}: {printed}");
+    println!("{}", serde_json::to_string(&turns)?);
     Ok(ExitCode::SUCCESS)
 }
 
 /// Returns all that the client printed.
 fn run_client(script: &Script, api: &str) -> Result<String> {
     let mut log = tempfile::tempfile()?;
+    let tools = if script.listings { "Read,Skill,Agent" } else { "Read" };
     let mut client = Command::new(CLIENT)
-        .args(["--print", "go", "--tools", "Read", "--allowedTools", "Read", "--no-session-persistence"])
+        .args(["--print", "go", "--tools", tools, "--allowedTools", tools, "--no-session-persistence"])
         .args(script.add_dirs.iter().flat_map(|dir| ["--add-dir", dir]))
         .current_dir(&script.launch)
         .env_clear()
@@ -77,9 +87,9 @@ fn run_client(script: &Script, api: &str) -> Result<String> {
     Ok(String::from_utf8_lossy(&printed).into_owned())
 }
 
-/// Answers until the server is unblocked, and returns the messages of each turn of the conversation.
-fn serve(server: &Server, reads: &[String]) -> Result<Vec<Value>> {
-    let mut turns = Vec::new();
+/// Answers until the server is unblocked.
+fn serve(server: &Server, reads: &[String]) -> Result<Conversation> {
+    let (mut model, mut turns) = (String::new(), Vec::new());
     for mut request in server.incoming_requests() {
         let mut body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
         let (kind, text) = if request.url().contains("count_tokens") {
@@ -87,6 +97,7 @@ fn serve(server: &Server, reads: &[String]) -> Result<Vec<Value>> {
         } else if body["messages"].is_null() {
             ("application/json", "{}".to_owned())
         } else if body["tools"].as_array().into_iter().flatten().any(|tool| tool["name"] == "Read") {
+            model = body["model"].as_str().unwrap_or_default().into();
             turns.push(body["messages"].take());
             ("text/event-stream", reply(turns.len(), reads.get(turns.len() - 1)))
         } else {
@@ -96,7 +107,7 @@ fn serve(server: &Server, reads: &[String]) -> Result<Vec<Value>> {
         let header = Header::from_bytes("content-type", kind).map_err(|()| anyhow!("bad header"))?;
         request.respond(Response::from_string(text).with_header(header))?;
     }
-    Ok(turns)
+    Ok(Conversation { model, requests: turns })
 }
 
 /// A streamed message that calls `Read` on a file, or ends the conversation.

@@ -3,6 +3,7 @@
 
 mod changes;
 pub mod inside;
+mod listings;
 mod sandbox;
 mod transcript;
 
@@ -13,10 +14,11 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use anyhow::{Context, Result, ensure};
-use ctxgate_testkit::case::{self, Case, Entry};
+use anyhow::{Context, Result, bail, ensure};
+use ctxgate_testkit::case::{self, Case, Entry, Probe};
 use serde_json::{Value, json};
 
+use self::listings::Listed;
 use self::sandbox::Sandbox;
 use crate::project;
 
@@ -39,7 +41,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let files = case_files(&args.cases)?;
+    let mut files = case_files(&args.cases)?;
+    // The other cases are of Codex.
+    files.retain(|file| read_json(file).map_or(true, |case| case["client"].is_null()));
     let sandbox = Sandbox::new(&args.client)?;
     println!("client: {}", sandbox.client_version()?);
 
@@ -92,7 +96,7 @@ fn record(file: &Path, sandbox: &Sandbox, args: &Args) -> Result<Vec<String>> {
 
     for (number, probe) in case.probes.iter().enumerate() {
         let launch = format!("launch in {}", probe.launch);
-        let requests = sandbox.ask(&case, probe).context(launch.clone())?;
+        let (requests, listed) = ask(sandbox, &case, probe).context(launch.clone())?;
         if args.raw {
             println!("{:#}", requests.last().unwrap_or(&Value::Null));
         }
@@ -115,15 +119,60 @@ fn record(file: &Path, sandbox: &Sandbox, args: &Args) -> Result<Vec<String>> {
         if probe.on_read.len() > on_read.len() {
             report.push(format!("{launch}: has answers for reads that it no longer makes"));
         }
+        if let Some(first) = listed.first() {
+            let recorded = [&probe.agents, &probe.skills].into_iter().chain(&probe.skills_on_read);
+            let now = [&first.agents].into_iter().chain(listed.iter().map(|step| &step.skills));
+            let lines =
+                recorded.zip(now).flat_map(|(recorded, now)| changes::between_listings(recorded, now));
+            report.extend(lines.map(|line| format!("{launch}: {line}")));
+            if stored.get("skills").is_none() || probe.skills_on_read.len() != probe.read.len() {
+                report.push(format!("{launch}: lacks answers for its listings"));
+            }
+        }
         if report.len() > reported {
             stored["at_launch"] = json!(at_launch);
             stored["on_read"] = json!(on_read);
+            if let Some((first, later)) = listed.split_first() {
+                stored["skills"] = json!(first.skills);
+                stored["skills_on_read"] = later.iter().map(|step| json!(step.skills)).collect();
+                stored["agents"] = json!(first.agents);
+                stored["agents_on_read"] = later.iter().map(|step| json!(step.agents)).collect();
+            }
         }
     }
     if args.write && !report.is_empty() {
         fs::write(file, to_case_text(&document)?)?;
     }
     Ok(report)
+}
+
+/// The requests of one probe, and what each of them lists if the probe asks for that.
+fn ask(sandbox: &Sandbox, case: &Case, probe: &Probe) -> Result<(Vec<Value>, Vec<Listed>)> {
+    let first = sandbox.ask(case, probe)?;
+    if !probe.listings {
+        return Ok((first.requests, Vec::new()));
+    }
+    // The built-in entries are those of a launch in an empty directory. They differ between models.
+    let empty: Case = serde_json::from_value(json!({
+        "about": "", "files": {"empty/file": ""}, "env": {"ANTHROPIC_MODEL": first.model},
+        "probes": [{"launch": "empty", "listings": true}],
+    }))?;
+    let built_in = Listed::in_request(&sandbox.ask(&empty, &empty.probes[0])?.requests[0]);
+    // Now and then the client lists a read's skills one request late, so two runs have to agree.
+    let mut seen = Vec::new();
+    for conversation in std::iter::once(Ok(first)).chain((0..4).map(|_| sandbox.ask(case, probe))) {
+        let requests = conversation?.requests;
+        let listed = Listed::by_step(&requests, &built_in);
+        if probe.read.is_empty() || seen.contains(&listed) {
+            return Ok((requests, listed));
+        }
+        seen.push(listed);
+    }
+    bail!("no two runs list the same skills")
+}
+
+fn read_json(file: &Path) -> Result<Value> {
+    Ok(serde_json::from_slice(&fs::read(file)?)?)
 }
 
 fn to_case_text(document: &Value) -> Result<Vec<u8>> {

@@ -8,9 +8,8 @@ use std::{env, panic};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ctxgate_testkit::case::{self, Case, Probe};
-use serde_json::Value;
 
-use super::inside::{self, Script};
+use super::inside::{self, Conversation, Script};
 use crate::project;
 
 /// Where things are, seen from inside.
@@ -36,8 +35,7 @@ impl Sandbox {
         Ok(version.context("cannot start the client under bubblewrap")?.trim().to_owned())
     }
 
-    /// The messages of each request that the client makes: one at launch, and one after each read.
-    pub fn ask(&self, case: &Case, probe: &Probe) -> Result<Vec<Value>> {
+    pub fn ask(&self, case: &Case, probe: &Probe) -> Result<Conversation> {
         // A fresh copy for each probe, because the client writes to its home.
         let temporary = tempfile::tempdir()?;
         let dir = temporary.path().canonicalize()?;
@@ -51,6 +49,7 @@ impl Sandbox {
         let script = Script {
             launch: inner(&probe.launch),
             reads: probe.read.iter().map(inner).collect(),
+            listings: probe.listings,
             add_dirs: probe.add_dirs.iter().map(inner).collect(),
             env: case.env.iter().map(variable).collect(),
         };

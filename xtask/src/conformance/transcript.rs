@@ -6,6 +6,7 @@
 use ctxgate_testkit::case::Entry;
 use serde_json::Value;
 
+use super::listings;
 use super::sandbox::{CASE, MANAGED};
 
 /// What a nested `AGENTS.md` arrives under.
@@ -25,7 +26,7 @@ pub fn loads_by_step(requests: &[Value]) -> Vec<Vec<Entry>> {
 }
 
 /// Every text in a list of messages, a message or a block.
-fn texts(value: &Value) -> Vec<&str> {
+pub fn texts(value: &Value) -> Vec<&str> {
     match value {
         Value::String(text) => vec![text],
         Value::Array(items) => items.iter().flat_map(texts).collect(),
@@ -48,7 +49,9 @@ fn reminders(text: &str) -> Vec<&str> {
 }
 
 fn files(reminder: &str) -> Vec<Entry> {
-    let reminder = reminder.replace(HOOK_CONTEXT, "");
+    let is_hook = reminder.contains(HOOK_CONTEXT);
+    let reminder =
+        if is_hook { listings::without_skills(reminder).replace(HOOK_CONTEXT, "") } else { reminder.into() };
     let mut files: Vec<(&str, String)> = Vec::new();
     let mut lines = reminder.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
@@ -75,9 +78,9 @@ fn entry(path: &str, body: &str) -> Entry {
         .replace("/projects/-case-", "/projects/{slug}-");
     let text = unquote_memory(body).as_deref().unwrap_or(body).replace(&root, "{root}/");
     if text.chars().count() <= MAX_CHARACTERS {
-        Entry { path, text: Some(text), bytes: None }
+        Entry { path, text: Some(text), bytes: None, kept: None }
     } else {
-        Entry { path, text: None, bytes: Some(text.len()) }
+        Entry { path, text: None, bytes: Some(text.len()), kept: None }
     }
 }
 

@@ -9,7 +9,7 @@ pub(super) fn help(side: &Side, measure: &Measure, load: &Load, part: &str, is_n
     // A rule for a directory's own files loads on a read there just as its CLAUDE.md does.
     let loads_on_read =
         measure.kind == ContextKind::Read && !side.world.launch_context("").contains(load.file);
-    match load.why {
+    let help = match load.why {
         _ if load.scope == Scope::Memory => {
             "move details from the index into topic files, which load only when Claude opens them".into()
         }
@@ -30,5 +30,8 @@ pub(super) fn help(side: &Side, measure: &Measure, load: &Load, part: &str, is_n
         _ => {
             format!("move {part} into a rule with `paths:`, which loads only with the files that it is about")
         }
-    }
+    };
+    let moves_text = load.scope != Scope::Memory
+        && (loads_on_read || !is_newly_loaded || !matches!(load.why, Why::Import(..)));
+    if moves_text { crate::other_readers::with_caveat(side, load.file, help) } else { help }
 }

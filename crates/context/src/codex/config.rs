@@ -40,6 +40,13 @@ pub(super) enum Trust {
     Untrusted,
 }
 
+impl Keys {
+    /// Of a project's file, whose markers do not count.
+    pub(super) fn change_what_loads(&self) -> bool {
+        self.project_doc_max_bytes.is_some() || self.project_doc_fallback_filenames.is_some()
+    }
+}
+
 impl ConfigFile {
     pub(super) fn parse(path: AbsPath, source: Arc<str>) -> Self {
         let keys = toml::from_str(&source).map_err(|error: toml::de::Error| Problem {

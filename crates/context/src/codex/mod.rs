@@ -4,15 +4,17 @@
 //! This shares only the file system with the loader for Claude Code. `docs/codex.md` has the rules in prose.
 
 mod config;
+mod launch;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use config::{ConfigFile, Keys, Problem};
 use config::{Layers, Trust};
+pub use launch::{File, Launch, Load, Skip, Stop};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    AbsPath, Resolved, Scope, Snapshot, Tokens, View, World,
+    AbsPath, Resolved, Scope, Snapshot, View, World,
     document::{decode, lossy},
     limits, path,
     snapshot::Content,
@@ -31,85 +33,6 @@ pub const DEFAULT_LIMIT: usize = 32 * 1024;
 /// Whether only Codex reads the file at `path`.
 pub fn is_own_path(path: &[u8]) -> bool {
     [OVERRIDE, CONFIG].iter().any(|name| matches!(path.strip_suffix(name.as_bytes()), Some([] | [.., b'/'])))
-}
-
-/// A file that Codex chooses, as it is on disk.
-pub struct File {
-    pub real: AbsPath,
-    pub bytes: Vec<u8>,
-    tokens: OnceLock<Tokens>,
-}
-
-pub struct Load {
-    /// The path by which Codex finds it, which may be a link.
-    pub path: AbsPath,
-    pub file: Arc<File>,
-    pub scope: Scope,
-    /// How many of its bytes Codex takes: all, some where it cuts the file, or none where it drops it.
-    pub kept: usize,
-}
-
-impl Load {
-    pub fn is_whole(&self) -> bool {
-        self.kept == self.file.bytes.len()
-    }
-
-    /// What the model receives, without the white space around it.
-    pub fn text(&self) -> String {
-        lossy(&self.file.bytes[..self.kept]).trim().into()
-    }
-
-    /// By Claude's tokenizer, like every other figure.
-    pub fn tokens(&self) -> Tokens {
-        let count = || Tokens::count(&self.text());
-        if self.is_whole() { *self.file.tokens.get_or_init(count) } else { count() }
-    }
-}
-
-/// Why a file that is on the way does not load, other than for lack of room.
-#[derive(Clone)]
-pub enum Skip {
-    /// Codex takes one file from a directory, and this is the one.
-    HiddenBy(AbsPath),
-    Blank,
-}
-
-/// Why no file of the project loads.
-pub enum Stop {
-    /// Codex does not start, since it cannot read these settings.
-    BadConfig(Arc<ConfigFile>),
-    /// The user has marked the project as untrusted.
-    Untrusted,
-    LinkLoop(AbsPath),
-}
-
-/// One start of Codex.
-#[derive(Default)]
-pub struct Launch {
-    /// The user's file and then the project's, root first. Those past the limit keep nothing.
-    pub chain: Vec<Load>,
-    pub skips: Vec<(AbsPath, Skip)>,
-    pub stop: Option<Stop>,
-    /// The bytes that the project's files may have together.
-    pub limit: usize,
-    /// The project's own settings that are in force and change what loads. They hold only for a person
-    /// who has marked the project as trusted, as the team view takes everyone to have.
-    pub trusted: Vec<Arc<ConfigFile>>,
-}
-
-impl Launch {
-    pub fn loads(&self) -> impl Iterator<Item = &Load> {
-        self.chain.iter().filter(|load| load.kept > 0)
-    }
-
-    pub fn tokens(&self) -> Tokens {
-        self.loads().map(Load::tokens).sum()
-    }
-
-    /// The size of the project's files together, were none cut.
-    pub fn wanted_bytes(&self) -> usize {
-        self.chain.iter().filter(|load| load.scope == Scope::Project).map(|load| load.file.bytes.len()).sum()
-    }
 }
 
 /// Starts Codex anywhere in one view of a snapshot, and reads each file once.
@@ -138,12 +61,12 @@ impl<'a> Codex<'a> {
         let own: Vec<_> =
             dirs.iter().filter(is_trusted).filter_map(|dir| self.config(dir.join(CONFIG))).collect();
         let layers = Layers([&outer.0[..], &own].concat());
-        let matters = |keys: &Keys| {
-            keys.project_doc_max_bytes.is_some() || keys.project_doc_fallback_filenames.is_some()
-        };
         let mut launch = Launch {
             limit: layers.last(|keys| keys.project_doc_max_bytes).map_or(DEFAULT_LIMIT, |(limit, _)| limit),
-            trusted: own.into_iter().filter(|file| file.keys.as_ref().is_ok_and(matters)).collect(),
+            trusted: own
+                .into_iter()
+                .filter(|file| file.keys.as_ref().is_ok_and(Keys::change_what_loads))
+                .collect(),
             ..Launch::default()
         };
         if let Some(broken) = layers.0.iter().find(|file| file.keys.is_err()) {
@@ -295,8 +218,20 @@ impl<'a> Codex<'a> {
         dirs
     }
 
+    /// Whether every launch in `world` takes just the `AGENTS.md` files on its way, up to the default limit.
+    pub fn reads_only_agents_md(&self, world: &World) -> bool {
+        let mut own = world.paths_outside_layout().iter().filter(|path| is_own_path(path.as_bytes()));
+        let is_idle =
+            |config: &Arc<ConfigFile>| config.keys.as_ref().is_ok_and(|keys| !keys.change_what_loads());
+        self.view.person.is_none()
+            && self.outer_layers().0.is_empty()
+            && own.all(|path| {
+                path.ends_with(CONFIG) && self.config(self.view.root.join(path)).iter().all(is_idle)
+            })
+    }
+
     /// The fallback names and markers that any settings give: the outer ones, or those in `dirs`.
-    pub fn configured_names(&self, dirs: &[String]) -> Vec<String> {
+    fn configured_names(&self, dirs: &[String]) -> Vec<String> {
         let own = dirs.iter().filter_map(|dir| self.config(self.view.root.join(dir).join(CONFIG)));
         let files: Vec<_> = self.outer_layers().0.into_iter().chain(own).collect();
         let keys = files.iter().filter_map(|file| file.keys.as_ref().ok());

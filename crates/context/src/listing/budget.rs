@@ -100,7 +100,7 @@ impl Listing<'_> {
                 used += width;
                 (bare + &description, cut)
             } else {
-                (bare, Some(Loss::Dropped { width }))
+                (bare, Some(Loss::Dropped))
             };
             self.item(&candidate.name, &candidate.file, text, loss)
         });

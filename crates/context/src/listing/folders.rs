@@ -14,9 +14,9 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Header, search::Search};
+use super::{Header, Stray, search::Search};
 use crate::{
-    AbsPath, Document, Files, Library, Scope, Snapshot, Tokens, Uncounted, View, World,
+    AbsPath, Document, Files, Library, Scope, Snapshot, Tokens, View, World,
     files::Mounted,
     limits, path,
     snapshot::{Changed, ObjectId, is_notable},
@@ -135,29 +135,6 @@ impl ListedFile {
             tokens
         })
     }
-}
-
-/// Something in a `.claude` folder that looks like a skill, command or subagent, and that the client passes over.
-pub struct Stray {
-    pub kind: Kind,
-    pub path: AbsPath,
-    /// Where it really is, if it is a file.
-    pub real: Option<AbsPath>,
-    pub reason: StrayReason,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum StrayReason {
-    /// It is not where the client looks. It would be found at `proper`, if its name tells where that is.
-    Misplaced {
-        proper: Option<AbsPath>,
-    },
-    /// The client keeps this name for itself, or cannot list it.
-    BadName,
-    /// A `SKILL.md` beside it makes its folder one command.
-    BesideSkill,
-    BrokenLink,
-    Uncounted(Uncounted),
 }
 
 /// What one `.claude` directory offers.

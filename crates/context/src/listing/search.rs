@@ -7,10 +7,9 @@ use std::sync::{
 
 use rustc_hash::FxHashSet;
 
-use super::{Folder, Kind, ListedFile, Stray, StrayReason, folders::Shelf, order};
+use super::{Folder, Kind, ListedFile, SKILL_FILE, Stray, StrayReason, folders::Shelf, order};
 use crate::{AbsPath, Files, Resolved, Scope, limits, snapshot::Faults};
 
-const SKILL_FILE: &str = "SKILL.md";
 /// Folders in `skills` that the client keeps for what it downloads.
 const RESERVED: [&str; 2] = ["synced", "anthropic-skills"];
 /// How many folders deep a misplaced skill is looked for.

@@ -32,6 +32,9 @@ struct File {
     name: Option<Spanned<String>>,
     /// When the team's clients read AGENTS.md.
     agents_md: Option<AgentsMode>,
+    /// The context window of the team's model, in tokens, which decides the room for skills. 1000000 unless set.
+    #[schemars(with = "Option<std::num::NonZeroU64>")]
+    context_window: Option<Spanned<u64>>,
     /// Paths that get no findings, in .gitignore syntax. What loads elsewhere from them still counts.
     #[schemars(with = "Option<Vec<String>>")]
     ignore: Option<Spanned<Vec<String>>>,
@@ -64,6 +67,8 @@ macro_rules! with_limits {
             launch: Option<Tokens>,
             /// Tokens that may be loaded after a launch at the root and one read. 25000 unless set.
             read: Option<Tokens>,
+            /// Tokens that the listings of skills and subagents may take at launch. No limit unless set.
+            listing: Option<Tokens>,
             /// Tokens that one change may add to a context without a warning. 1000 unless set.
             growth: Option<Tokens>,
             /// Growth that is only noted where a context is already over its budget. 25 unless set.
@@ -75,8 +80,8 @@ macro_rules! with_limits {
 
         impl $name {
             fn limits(&self) -> SomeLimits {
-                let Self { launch, read, growth, tolerance, file_lines, .. } = *self;
-                SomeLimits { launch, read, growth, tolerance, file_lines }
+                let Self { launch, read, listing, growth, tolerance, file_lines, .. } = *self;
+                SomeLimits { launch, read, listing, growth, tolerance, file_lines }
             }
         }
     };
@@ -187,6 +192,15 @@ impl Policy {
             policy.name = name.get_ref().trim().into();
             if !Self::is_folder_name(&policy.name) {
                 return Err((name.span(), "`name` must be the name of one folder".into()));
+            }
+        }
+        if let Some(window) = file.context_window {
+            policy.context_window = *window.get_ref();
+            if policy.context_window < 10_000 {
+                return Err((
+                    window.span(),
+                    "`context-window` is in tokens, such as 200000 or 1000000".into(),
+                ));
             }
         }
         policy.agents_md = file.agents_md.unwrap_or_default();

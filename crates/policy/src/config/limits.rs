@@ -9,6 +9,9 @@ use crate::row::ContextKind;
 pub struct Limits {
     pub launch: Tokens,
     pub read: Tokens,
+    /// Of the listings of skills and subagents at launch, which have no limit unless one is set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listing: Option<Tokens>,
     pub growth: Tokens,
     pub tolerance: Tokens,
     pub file_lines: u64,
@@ -23,6 +26,7 @@ impl Default for Limits {
         Self {
             launch: Tokens(15_000),
             read: Tokens(25_000),
+            listing: None,
             growth: Tokens(1000),
             tolerance: Tokens(25),
             file_lines: 200,
@@ -53,6 +57,7 @@ impl Limits {
         Self {
             launch: self.launch.min(other.launch),
             read: self.read.min(other.read),
+            listing: self.listing.into_iter().chain(other.listing).min(),
             growth: self.growth.min(other.growth),
             tolerance: self.tolerance.min(other.tolerance),
             file_lines: self.file_lines.min(other.file_lines),
@@ -66,6 +71,7 @@ impl Limits {
 pub(super) struct SomeLimits {
     pub launch: Option<Tokens>,
     pub read: Option<Tokens>,
+    pub listing: Option<Tokens>,
     pub growth: Option<Tokens>,
     pub tolerance: Option<Tokens>,
     pub file_lines: Option<u64>,
@@ -76,6 +82,7 @@ impl SomeLimits {
         Limits {
             launch: self.launch.unwrap_or(base.launch),
             read: self.read.unwrap_or(base.read),
+            listing: self.listing.or(base.listing),
             growth: self.growth.unwrap_or(base.growth),
             tolerance: self.tolerance.unwrap_or(base.tolerance),
             file_lines: self.file_lines.unwrap_or(base.file_lines),

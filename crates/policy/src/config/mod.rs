@@ -54,6 +54,7 @@ pub struct Policy {
     pub limits: Limits,
     pub name: String,
     pub agents_md: AgentsMode,
+    pub context_window: u64,
     pub ignore: Paths,
     pub overrides: Vec<Override>,
     /// The checks that it was read against.
@@ -74,6 +75,7 @@ impl Default for Policy {
             limits: Limits::default(),
             name: "repo".into(),
             agents_md: AgentsMode::default(),
+            context_window: ctxgate_context::listing::DEFAULT_WINDOW,
             ignore: Paths::default(),
             overrides: Vec::new(),
             checks: Vec::new(),
@@ -88,7 +90,7 @@ impl Default for Policy {
 
 impl Policy {
     pub fn team_view(&self) -> View {
-        View::team(&self.name, self.agents_md)
+        View { context_window: self.context_window, ..View::team(&self.name, self.agents_md) }
     }
 
     /// The defaults, for a checkout in a folder of this name.
@@ -102,7 +104,8 @@ impl Policy {
 
     /// Whether the same files load under both.
     pub fn has_view_of(&self, other: &Self) -> bool {
-        (&self.name, self.agents_md) == (&other.name, other.agents_md)
+        (&self.name, self.agents_md, self.context_window)
+            == (&other.name, other.agents_md, other.context_window)
     }
 
     /// The level that the policy gives a check, if it gives one.

@@ -6,6 +6,9 @@ use ctxgate_context::{Tokens, World};
 
 use crate::{Finding, Level, Limits};
 
+/// Room for some dozens of skills, so that a repository with few or none can add them.
+const LEAST_LISTING: Tokens = Tokens(3000);
+
 /// A tenth more than `cost`, rounded up to a thousand, and never less than the default.
 fn with_headroom(cost: Tokens, default: Tokens) -> u64 {
     (cost.0 + cost.0 / 10).next_multiple_of(1000).max(default.0)
@@ -23,6 +26,7 @@ pub fn starter(world: &World, name: &str, findings: &[Finding]) -> String {
     let areas = || world.atlas().groups().iter().map(|group| &group.first);
     let launch = areas().map(|area| costs.of(&area.launch)).max().unwrap_or_default();
     let read = areas().map(|area| costs.of(area.costliest_read(costs).0)).max().unwrap_or_default();
+    let listing = world.listing_costs().max();
     let mut text = format!(
         "# What Claude Code may load in this repository. `ctxgate checks` lists the checks.\n\
          min-version = \"{version}\"\n\
@@ -32,12 +36,14 @@ pub fn starter(world: &World, name: &str, findings: &[Finding]) -> String {
          [budget]  # in tokens, for each directory\n\
          launch = {}  # the costliest launch had {launch} when this was written\n\
          read = {}  # the costliest read had {read}\n\
+         listing = {}  # skills and subagents at launch had {listing}\n\
          growth = {}  # one change may add this much without a warning\n\
          \n\
          [checks]  # \"error\", \"warning\", \"note\" or \"off\"\n\
          # stale-path = \"off\"\n",
         with_headroom(launch, defaults.launch),
         with_headroom(read, defaults.read),
+        with_headroom(listing, LEAST_LISTING),
         defaults.growth.0,
         version = env!("CARGO_PKG_VERSION"),
         name = toml::Value::from(name),

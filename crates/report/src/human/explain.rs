@@ -1,41 +1,27 @@
 //! `explain`.
 
 use ctxgate_context::Tokens;
+use ctxgate_engine::explain::Whereabouts;
 use ctxgate_policy::count;
 
 use super::{BOLD, CYAN, DIM, NONE, Page, YELLOW, audit::memory, scan::cost_style, shown, table::Table};
 use crate::{
-    model::{Entry, Explanation},
+    model::{Entry, Explanation, Item},
     text::{clip, headroom},
 };
 
 const WAITING: usize = 8;
 const KEPT_OUT: usize = 15;
+const ITEMS: usize = 6;
 const SECTIONS: usize = 8;
 
 pub(crate) fn explain(explanation: &Explanation) -> String {
-    let (mut page, [launch_limits, read_limits]) = (Page::default(), explanation.limits);
-    let sum = |entries: &[Entry]| entries.iter().map(|entry| entry.tokens).sum::<Tokens>();
-    let total = |page: &mut Page, title: &str, cost: Tokens, kind: &str, budget: Tokens| {
-        let room =
-            format!("({} the {kind} budget of {budget})", headroom(cost, budget).replace("left", "left in"));
-        page.line(0, &[(BOLD, &format!("{title}: {cost:#} ")), (cost_style(cost, budget), &room)]);
-    };
-    let place =
-        if explanation.launch == "." { "at the root".into() } else { format!("in {}", explanation.launch) };
-    total(&mut page, &format!("Launch {place}"), sum(&explanation.at_launch), "launch", launch_limits.launch);
-    entries(&mut page, &explanation.at_launch, "nothing loads", explanation.all);
-    for read in &explanation.on_read {
-        page.gap();
-        page.line(0, &[(BOLD, &format!("Reading {}: +{:#}", read.file, sum(&read.loads)))]);
-        let nothing =
-            read.refused.as_ref().map_or("nothing more loads".into(), |why| format!("nothing loads: {why}"));
-        entries(&mut page, &read.loads, &nothing, explanation.all);
+    let (mut page, all) = (Page::default(), explanation.detail.all);
+    if let Some(file) = &explanation.file {
+        whereabouts(&mut page, file);
     }
-    if !explanation.on_read.is_empty() {
-        page.gap();
-        total(&mut page, "In all", explanation.tokens, "read", read_limits.read);
-    }
+    launch(&mut page, explanation);
+    reads(&mut page, explanation);
     for (title, is_waiting, limit) in
         [("Does not load", false, KEPT_OUT), ("Loads only on other reads", true, WAITING)]
     {
@@ -47,14 +33,14 @@ pub(crate) fn explain(explanation: &Explanation) -> String {
         page.gap();
         page.line(0, &[(BOLD, title)]);
         let mut table = Table::new("<<");
-        for file in files.iter().take(shown(explanation.all, limit)) {
+        for file in files.iter().take(shown(all, limit)) {
             table.row([
                 (if is_waiting { NONE } else { YELLOW }, file.path.clone()),
                 (DIM, clip(&file.reason, 200).into()),
             ]);
         }
         table.write(&mut page, 2);
-        page.more(2, files.len().saturating_sub(shown(explanation.all, limit)), "file");
+        page.more(2, files.len().saturating_sub(shown(all, limit)), "file");
     }
     if let Some(personal) = &explanation.personal {
         page.gap();
@@ -72,8 +58,9 @@ pub(crate) fn explain(explanation: &Explanation) -> String {
                 &[(NONE, &format!("Approving external imports would add {:#}.", personal.unapproved_tokens))],
             );
         }
-        memory(&mut page, &personal.memory, explanation.all);
+        memory(&mut page, &personal.memory, all);
     }
+    page.notes(&explanation.notes);
     let loaded = explanation.at_launch.iter().chain(explanation.on_read.iter().flat_map(|read| &read.loads));
     for (entry, text) in loaded.filter_map(|entry| Some((entry, entry.text.as_ref()?))) {
         page.gap();
@@ -83,7 +70,135 @@ pub(crate) fn explain(explanation: &Explanation) -> String {
         );
         text.lines().for_each(|line| page.line(0, &[(NONE, line)]));
     }
+    let listed = explanation
+        .skills
+        .iter()
+        .chain(&explanation.agents)
+        .chain(explanation.on_read.iter().flat_map(|read| &read.skills));
+    let mut listed = listed.filter_map(|item| item.text.as_ref()).peekable();
+    if listed.peek().is_some() {
+        page.gap();
+        page.line(0, &[(CYAN, "──── listed ────")]);
+        listed.flat_map(|text| text.lines()).for_each(|line| page.line(0, &[(NONE, line)]));
+    }
     page.0.trim_end().to_owned() + "\n"
+}
+
+fn whereabouts(page: &mut Page, file: &Whereabouts) {
+    match &file.never {
+        Some(why) => page.line(0, &[(BOLD, &format!("{} never loads: ", file.path)), (YELLOW, why)]),
+        None => page.line(0, &[(BOLD, &format!("Where and when {} loads", file.path))]),
+    }
+    file.loads.iter().for_each(|line| page.line(2, &[(NONE, &clip(line, 400))]));
+    page.gap();
+}
+
+fn cost_of_files(entries: &[Entry]) -> Tokens {
+    entries.iter().map(|entry| entry.tokens).sum()
+}
+
+fn cost_of_items(items: &[Item]) -> Tokens {
+    items.iter().map(|item| item.tokens).sum()
+}
+
+/// A title with a cost, and how that stands to the budget of this `kind`, if there is one.
+fn total(page: &mut Page, title: &str, cost: Tokens, kind: &str, budget: Option<Tokens>) {
+    let title = format!("{title}: {cost:#}");
+    let Some(budget) = budget else { return page.line(0, &[(BOLD, &title)]) };
+    let room =
+        format!(" ({} the {kind} budget of {budget})", headroom(cost, budget).replace("left", "left in"));
+    page.line(0, &[(BOLD, &title), (cost_style(cost, budget), &room)]);
+}
+
+fn launch(page: &mut Page, explanation: &Explanation) {
+    let (limits, all, cost) =
+        (explanation.limits[0], explanation.detail.all, cost_of_files(&explanation.at_launch));
+    let place =
+        if explanation.launch == "." { "at the root".into() } else { format!("in {}", explanation.launch) };
+    match explanation.size {
+        Some(size) => {
+            let [bytes, limit] = [size.bytes, size.limit].map(|bytes| Tokens(bytes as u64));
+            let room = format!(
+                "({bytes} bytes, {} its limit of {limit})",
+                size.headroom().replace("left", "left in")
+            );
+            page.line(0, &[(BOLD, &format!("Codex {place}: {cost:#} ")), (cost_style(bytes, limit), &room)]);
+        }
+        None => total(page, &format!("Launch {place}"), cost, "launch", Some(limits.launch)),
+    }
+    entries(page, &explanation.at_launch, "nothing loads", all);
+    if explanation.listing_tokens.0 > 0 {
+        page.gap();
+        let kinds = [(explanation.skills.len(), "skill"), (explanation.agents.len(), "subagent")];
+        let kinds: Vec<String> =
+            kinds.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(*n, noun)).collect();
+        total(
+            page,
+            &format!("Listed, {}", kinds.join(" and ")),
+            explanation.listing_tokens,
+            "listing",
+            limits.listing,
+        );
+        items(page, explanation.skills.iter().chain(&explanation.agents), all);
+        page.gap();
+        total(page, "Total at launch", cost + explanation.listing_tokens, "", None);
+    }
+}
+
+fn reads(page: &mut Page, explanation: &Explanation) {
+    let (detail, reads) = (explanation.detail, &explanation.on_read);
+    let mut idle = 0;
+    for read in reads {
+        if detail.is_task && !detail.all && read.loads.is_empty() && read.skills.is_empty() {
+            idle += 1;
+            continue;
+        }
+        page.gap();
+        let listed = cost_of_items(&read.skills);
+        let listed = if listed.0 > 0 { format!(", and +{listed} listed") } else { String::new() };
+        page.line(0, &[(BOLD, &format!("Reading {}: +{:#}{listed}", read.file, cost_of_files(&read.loads)))]);
+        let nothing =
+            read.refused.as_ref().map_or("nothing more loads".into(), |why| format!("nothing loads: {why}"));
+        if !read.loads.is_empty() || read.skills.is_empty() {
+            entries(page, &read.loads, &nothing, detail.all);
+        }
+        items(page, read.skills.iter(), detail.all);
+    }
+    page.gap();
+    if idle > 0 || detail.is_task && reads.is_empty() {
+        let line = format!("Of {}, {idle} load nothing more.", count(reads.len(), "changed file"));
+        page.line(0, &[(DIM, if reads.is_empty() { "No file has changed." } else { &line })]);
+    }
+    if !reads.is_empty() && explanation.size.is_none() {
+        // The read budget is for one read, and says nothing of a whole task.
+        let budget = Some(explanation.limits[1].read).filter(|_| !detail.is_task);
+        total(page, "In all", explanation.tokens, "read", budget);
+        let listed = explanation.listing_tokens + reads.iter().map(|read| cost_of_items(&read.skills)).sum();
+        if listed.0 > 0 {
+            total(page, "With what is listed", explanation.tokens + listed, "", None);
+        }
+    }
+}
+
+/// In the client's order if all are shown. Otherwise those that lose text come first, and then the largest.
+fn items<'a>(page: &mut Page, items: impl Iterator<Item = &'a Item>, all: bool) {
+    let mut items: Vec<&Item> = items.collect();
+    let hidden = items.len().saturating_sub(shown(all, ITEMS));
+    if hidden > 0 {
+        items.sort_by_key(|item| (item.lost.is_none(), std::cmp::Reverse(item.tokens)));
+    }
+    let mut table = Table::new("><<<");
+    for item in &items[..items.len() - hidden] {
+        let lost = item.lost.clone().unwrap_or_default();
+        table.row([
+            (NONE, item.tokens.to_string()),
+            (CYAN, clip(&item.name, 60).into()),
+            (DIM, item.path.clone()),
+            (YELLOW, lost),
+        ]);
+    }
+    table.write(page, 2);
+    page.more(2, hidden, "entry");
 }
 
 fn entries(page: &mut Page, entries: &[Entry], nothing: &str, all: bool) {

@@ -1,6 +1,7 @@
 //! Output for a terminal. It is short by default, and `--all` lifts every cut.
 
 mod audit;
+mod codex;
 mod explain;
 mod findings;
 mod fix;
@@ -10,6 +11,7 @@ mod table;
 
 use anstyle::{AnsiColor, Style};
 pub(crate) use audit::audit;
+pub(crate) use codex::codex_scan;
 use ctxgate_policy::Level;
 pub(crate) use explain::explain;
 pub(crate) use findings::check;
@@ -55,6 +57,13 @@ impl Page {
     fn gap(&mut self) {
         if !self.0.is_empty() && !self.0.ends_with("\n\n") {
             self.0.push('\n');
+        }
+    }
+
+    fn notes(&mut self, notes: &[String]) {
+        for note in notes {
+            self.gap();
+            self.line(0, &[(YELLOW, "note: "), (NONE, &format!("{note}."))]);
         }
     }
 

@@ -32,6 +32,8 @@ pub struct Check {
 pub struct Comparison {
     /// The contexts whose cost changed. They are worked out only for formats that show them.
     pub rows: Vec<Row>,
+    /// What the work of the change itself loads, for the same formats.
+    pub task: Option<ctxgate_engine::tasks::OwnTask>,
 }
 
 #[derive(Serialize)]

@@ -2,40 +2,54 @@
 
 use std::collections::HashSet;
 
-use ctxgate_context::memory::Inventory;
 use ctxgate_context::{
-    AbsPath, Explain, History, Load, Options, Reason, Resolved, Scope, Session, Skip, Step, Tokens, Why,
-    World, document::Section,
+    AbsPath, Explain, History, Load, Options, Reason, Scope, Skip, Step, Tokens, Why, World,
+    document::Section, listing::Listing,
 };
+use ctxgate_engine::explain::{Inquiry, Personal, Request, Whereabouts};
 use ctxgate_policy::{Limits, Masked, Secrets};
 use serde::Serialize;
 
-/// A start of the client and its reads, as paths in the world's view.
-#[derive(Clone)]
-pub struct Request {
-    pub launch: AbsPath,
-    pub reads: Vec<AbsPath>,
-    pub add_dirs: Vec<AbsPath>,
+use super::{Bytes, Item, listing::not_listed};
+
+/// How much to show.
+#[derive(Clone, Copy, Default)]
+pub struct Detail {
     pub text: bool,
     pub sections: bool,
+    pub all: bool,
+    /// Whether the reads are those of a change, of which most load nothing.
+    pub is_task: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Explanation {
     pub root: String,
     pub launch: String,
-    /// After the launch and all reads.
+    /// Of instruction files, after the launch and all reads.
     pub tokens: Tokens,
+    /// Of `skills` and `agents`, which are listed at launch.
+    pub listing_tokens: Tokens,
     pub at_launch: Vec<Entry>,
+    pub skills: Vec<Item>,
+    pub agents: Vec<Item>,
     pub on_read: Vec<Read>,
     pub not_loaded: Vec<NotLoaded>,
+    /// Where the file that was named loads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<Whereabouts>,
+    /// For Codex, whose limit takes the place of the budgets.
+    #[serde(flatten)]
+    pub size: Option<Bytes>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     #[serde(flatten)]
     pub personal: Option<Personal>,
     /// The budgets of the launch directory and of the last read's.
     #[serde(skip)]
     pub limits: [Limits; 2],
     #[serde(skip)]
-    pub all: bool,
+    pub detail: Detail,
 }
 
 #[derive(Serialize)]
@@ -48,6 +62,9 @@ pub struct Entry {
     pub reason: String,
     pub imported_by: Option<String>,
     pub tokens: Tokens,
+    /// The bytes that Codex takes of a file that it cuts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,6 +78,7 @@ pub struct Entry {
 pub struct Read {
     pub file: String,
     pub loads: Vec<Entry>,
+    pub skills: Vec<Item>,
     /// Why the read loads nothing at all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub refused: Option<String>,
@@ -75,93 +93,73 @@ pub struct NotLoaded {
     pub is_waiting: bool,
 }
 
-#[derive(Serialize)]
-pub struct Personal {
-    /// What the team view counts for the same launch and reads.
-    pub team_tokens: Option<Tokens>,
-    /// What approving external imports would add.
-    pub unapproved_tokens: Tokens,
-    pub memory: Vec<Inventory>,
-}
-
-impl Request {
-    /// The directories whose instruction files the request can reach.
-    pub fn dirs(&self) -> Vec<AbsPath> {
-        self.reads
-            .iter()
-            .map(AbsPath::parent)
-            .chain(self.add_dirs.iter().cloned())
-            .chain([self.launch.clone()])
-            .collect()
-    }
-
-    /// The launch, then each read.
-    fn replay(&self, world: &World, options: Options) -> Vec<Step> {
-        let session = Session::start(
-            world.layout(),
-            self.launch.clone(),
-            &Options { add_dirs: self.add_dirs.clone(), ..options },
-        );
-        let mut history = History::default();
-        let reads = self.reads.iter().map(|file| match world.resolve(file) {
-            Resolved::Dir(_) => Step { refusal: Some(Reason::Directory), ..Step::default() },
-            _ => session.read(file, &mut history),
-        });
-        std::iter::once(session.at_launch().clone()).chain(reads).collect()
-    }
-
-    /// What it costs, with external imports approved or as they really are.
-    pub fn tokens(&self, world: &World, approved: Option<bool>) -> Tokens {
-        let steps = self.replay(world, Options { approved, ..Options::default() });
-        steps.iter().flat_map(|step| &step.loads).map(|load| world.document(load.file).tokens()).sum()
-    }
-}
-
 impl Explanation {
-    pub fn new(root: String, world: &World, request: &Request, limits: [Limits; 2]) -> Self {
+    pub fn new(inquiry: &Inquiry, detail: Detail) -> Self {
+        let Inquiry { workspace, world, policy, request } = inquiry;
         let view = world.view();
+        let mut listing = Listing::start(world, request.launch.clone(), &request.add_dirs);
+        let [skills, agents] =
+            [&listing.skills, &listing.agents].map(|items| Item::all(world, items, detail));
         let steps = request.replay(world, Options { explain: Explain::Everything, ..Options::default() });
         let entries = |step: &Step, read: Option<&AbsPath>| {
-            step.loads.iter().map(|load| entry(world, request, step, load, read)).collect()
+            step.loads.iter().map(|load| entry(inquiry, detail, step, load, read)).collect()
         };
         let on_read = request.reads.iter().zip(&steps[1..]).map(|(file, step)| Read {
             file: view.show(file),
             loads: entries(step, Some(file)),
+            skills: Item::all(world, &listing.read(file), detail),
             refused: step.refusal.as_ref().map(|reason| reason.describe(view)),
         });
-        let loads = || steps.iter().flat_map(|step| &step.loads);
-        let mut known: HashSet<AbsPath> = loads()
-            .flat_map(|load| [load.path.clone(), world.layout().file(load.file).real.clone()])
-            .collect();
-        // A later step knows better why a file is still not there.
-        let mut skips: Vec<&Skip> =
-            steps.iter().rev().flat_map(|step| &step.skips).filter(|skip| !is_prose(world, skip)).collect();
-        skips.sort_by_key(|skip| {
-            (matches!(skip.reason, Reason::AlreadyVisited), matches!(skip.reason, Reason::Unmatched))
-        });
-        skips.retain(|skip| known.insert(skip.path.clone()));
-        let mut not_loaded: Vec<NotLoaded> =
-            skips.into_iter().map(|skip| not_loaded(world, skip, request)).collect();
-        if request.reads.is_empty() {
-            not_loaded.extend(
-                below(world, request)
-                    .into_iter()
-                    .filter(|(path, _)| known.insert(path.clone()))
-                    .map(|(_, entry)| entry),
-            );
-        }
+        let on_read: Vec<Read> = on_read.collect();
+        let mut not_loaded = not_loaded_in(world, request, &steps);
+        let listed: Vec<&Item> =
+            skills.iter().chain(&agents).chain(on_read.iter().flat_map(|read| &read.skills)).collect();
+        not_loaded.extend(not_listed(world, &listing, &listed));
+        let read_dir = request.reads.last().map_or(request.launch.clone(), AbsPath::parent);
+        let limits = [&request.launch, &read_dir]
+            .map(|dir| policy.limits_at(view.root.relative(dir).unwrap_or_default(), true));
         Self {
-            root,
+            root: workspace.root(),
             launch: view.show(&request.launch),
-            tokens: loads().map(|load| world.document(load.file).tokens()).sum(),
+            tokens: steps
+                .iter()
+                .flat_map(|step| &step.loads)
+                .map(|load| world.document(load.file).tokens())
+                .sum(),
             at_launch: entries(&steps[0], None),
-            on_read: on_read.collect(),
+            listing_tokens: listing.tokens(),
+            skills,
+            agents,
+            on_read,
             not_loaded,
-            personal: None,
+            file: request.subject.as_ref().and_then(|path| Whereabouts::of(world, path)),
             limits,
-            all: false,
+            detail,
+            ..Self::default()
         }
     }
+}
+
+/// The instruction files that some step passed over, and that no step loaded under any name.
+fn not_loaded_in(world: &World, request: &Request, steps: &[Step]) -> Vec<NotLoaded> {
+    let loads = steps.iter().flat_map(|step| &step.loads);
+    let loaded: HashSet<_> = loads.clone().map(|load| load.file).collect();
+    let mut known: HashSet<AbsPath> =
+        loads.flat_map(|load| [load.path.clone(), world.layout().file(load.file).real.clone()]).collect();
+    let is_missed =
+        |skip: &&Skip| !is_prose(world, skip) && skip.file.is_none_or(|file| !loaded.contains(&file));
+    // A later step knows better why a file is still not there.
+    let mut skips: Vec<&Skip> = steps.iter().rev().flat_map(|step| &step.skips).filter(is_missed).collect();
+    skips.sort_by_key(|skip| {
+        (matches!(skip.reason, Reason::AlreadyVisited), matches!(skip.reason, Reason::Unmatched))
+    });
+    skips.retain(|skip| known.insert(skip.path.clone()));
+    let mut files: Vec<NotLoaded> = skips.into_iter().map(|skip| not_loaded(world, skip, request)).collect();
+    if request.reads.is_empty() {
+        let below = below(world, request).into_iter().filter(|(path, _)| known.insert(path.clone()));
+        files.extend(below.map(|(_, file)| file));
+    }
+    files
 }
 
 /// Why a file loads. `read` is the file whose read loads it, unless the launch does.
@@ -214,7 +212,8 @@ pub(crate) fn reason(world: &World, load: &Load, launch: &AbsPath, read: Option<
     }
 }
 
-fn entry(world: &World, request: &Request, step: &Step, load: &Load, read: Option<&AbsPath>) -> Entry {
+fn entry(inquiry: &Inquiry, detail: Detail, step: &Step, load: &Load, read: Option<&AbsPath>) -> Entry {
+    let Inquiry { world, request, .. } = inquiry;
     let (document, path) = (world.document(load.file), world.show(load.file));
     let masked = || Masked::new(&[&load.path, &path], document);
     Entry {
@@ -223,8 +222,9 @@ fn entry(world: &World, request: &Request, step: &Step, load: &Load, read: Optio
         reason: reason(world, load, &request.launch, read.map(|file| &**file)),
         imported_by: if let Why::Import(by, _) = load.why { Some(world.show(by)) } else { None },
         tokens: document.tokens(),
-        text: request.text.then(|| masked().text()),
-        sections: request.sections.then(|| masked().sections()),
+        kept: None,
+        text: detail.text.then(|| masked().text()),
+        sections: detail.sections.then(|| masked().sections()),
         depth: load.chain(step.loads.iter()).len(),
         path,
     }

@@ -2,11 +2,15 @@
 
 mod audit;
 mod check;
+mod codex;
 mod explain;
+mod listing;
 mod scan;
 
 pub use audit::{Audit, Worktree};
 pub use check::{Check, Comparison, Log};
-pub use explain::{Entry, Explanation, NotLoaded, Personal, Read, Request};
+pub use codex::{Bytes, CodexScan};
+pub use explain::{Detail, Entry, Explanation, NotLoaded, Read};
 pub(crate) use explain::{is_prose, reason};
+pub use listing::Item;
 pub use scan::{Context, Directory, FileUse, Scan, ScanRow};

@@ -6,8 +6,8 @@ use std::{
     sync::Arc,
 };
 
-use ctxgate_context::{Area, FileId, Tokens, World};
-use ctxgate_policy::{Finding, Limits, Policy};
+use ctxgate_context::{Area, FileId, TaskCosts, TaskLoads, Tokens, World};
+use ctxgate_policy::{Finding, Limits, Policy, count};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -18,6 +18,14 @@ pub struct Scan<'a> {
     /// With `--by-file`: costliest first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<Vec<FileUse>>,
+    /// With `--tasks`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tasks: Option<TaskCosts>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// What the recent commits load, if there are any and the output ranks files.
+    #[serde(skip)]
+    pub task_loads: Option<TaskLoads>,
     #[serde(skip)]
     pub world: &'a World,
     /// Those of a plain check. They are worked out only for formats that show them.
@@ -42,6 +50,8 @@ pub struct Directory<'a> {
     /// Indexes into the contexts.
     pub launch: usize,
     pub read: usize,
+    /// Of the skills and subagents that a launch here lists.
+    pub listing_tokens: Tokens,
     #[serde(skip)]
     pub limits: Limits,
     #[serde(skip)]
@@ -57,9 +67,12 @@ pub struct FileUse {
     pub at_launch: usize,
     /// Tokens times directories.
     pub weight: u64,
+    /// The part of the recent tasks that load it, from 0 to 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task_share: Option<f64>,
 }
 
-/// Directories with one launch context, one read context and one budget.
+/// Directories with one launch context, one read context, one cost of listings and one budget.
 pub struct ScanRow<'a> {
     pub first: &'a Directory<'a>,
     pub directories: usize,
@@ -67,16 +80,32 @@ pub struct ScanRow<'a> {
     pub read: Tokens,
 }
 
+impl FileUse {
+    /// What it adds to the mean task.
+    pub fn per_task(&self) -> f64 {
+        self.tokens.0 as f64 * self.task_share.unwrap_or_default()
+    }
+}
+
+fn ignored_note(paths: &[&String]) -> Option<String> {
+    let (first, files) = (paths.first()?, count(paths.len(), "instruction file"));
+    let (example, them) =
+        if paths.len() == 1 { (format!(" ({first})"), "it") } else { (format!(", such as {first}"), "them") };
+    Some(format!("This leaves out {files} that git ignores{example}. `--personal` counts {them}"))
+}
+
 impl ScanRow<'_> {
     pub fn is_over(&self) -> bool {
-        self.launch > self.first.limits.launch || self.read > self.first.limits.read
+        self.launch > self.first.limits.launch
+            || self.read > self.first.limits.read
+            || self.first.limits.listing.is_some_and(|budget| self.first.listing_tokens > budget)
     }
 }
 
 impl<'a> Scan<'a> {
     /// Of `dir` and the directories under it.
     pub fn new(root: String, world: &'a World, policy: &'a Policy, dir: &str) -> Self {
-        let costs = world.costs();
+        let (costs, listing_costs) = (world.costs(), world.listing_costs());
         let names: Vec<Arc<str>> = world.layout().file_ids().map(|id| world.show(id).into()).collect();
         let (mut contexts, mut by_files) = (Vec::new(), HashMap::<Vec<FileId>, usize>::new());
         let mut by_id = vec![None; costs.all().len()];
@@ -98,11 +127,15 @@ impl<'a> Scan<'a> {
             path: if area.path().is_empty() { "." } else { area.path() },
             launch: index(&area.launch),
             read: index(area.costliest_read(costs).0),
+            listing_tokens: listing_costs.at(area.path()),
             limits,
             area,
         });
         let directories = directories.collect();
-        Self { root, contexts, directories, files: None, world, findings: Vec::new(), all: false }
+        let ignored = world.snapshot().ignored_instructions().iter().filter(|path| is_under(path));
+        let notes = ignored_note(&ignored.collect::<Vec<_>>()).into_iter().collect();
+        let (files, tasks, task_loads, findings) = Default::default();
+        Self { root, contexts, directories, files, tasks, notes, task_loads, world, findings, all: false }
     }
 
     /// Costliest first. Each is named after its shallowest directory.
@@ -113,7 +146,15 @@ impl<'a> Scan<'a> {
         };
         for directory in &self.directories {
             let [launch, read] = [directory.launch, directory.read].map(|index| self.contexts[index].tokens);
-            let key = (directory.launch, directory.read, directory.limits.launch, directory.limits.read);
+            let Limits { launch: launch_budget, read: read_budget, listing, .. } = directory.limits;
+            let key = (
+                directory.launch,
+                directory.read,
+                directory.listing_tokens,
+                launch_budget,
+                read_budget,
+                listing,
+            );
             let row = rows.entry(key).or_insert(ScanRow { first: directory, directories: 0, launch, read });
             row.directories += 1;
             if depth(directory) < depth(row.first) {
@@ -121,11 +162,11 @@ impl<'a> Scan<'a> {
             }
         }
         let mut rows: Vec<_> = rows.into_values().collect();
-        rows.sort_by_key(|row| (Reverse(row.launch + row.read), row.first.path));
+        rows.sort_by_key(|row| (Reverse(row.launch + row.read + row.first.listing_tokens), row.first.path));
         rows
     }
 
-    /// Ranks the files by what shortening each would save.
+    /// Ranks the files by what shortening each would save: in the recent tasks, or else in all directories.
     pub fn rank_files(&self) -> Vec<FileUse> {
         let mut counts = vec![[0, 0]; self.world.layout().file_ids().len()];
         let mut by_contexts: HashMap<Vec<usize>, (&Area, usize)> = HashMap::new();
@@ -153,10 +194,12 @@ impl<'a> Scan<'a> {
                     directories,
                     at_launch,
                     weight: tokens.0 * directories as u64,
+                    task_share: self.task_loads.as_ref().map(|loads| loads.share(id)),
                 }
             })
             .collect();
         files.sort_by(|a, b| (b.weight, &a.path).cmp(&(a.weight, &b.path)));
+        files.sort_by(|a, b| b.per_task().total_cmp(&a.per_task()));
         files
     }
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 pub use certainty::{Certainty, is_credential_file};
 pub use masked::Masked;
+pub use patterns::ASSIGNED;
 
 const MASK: &str = "********";
 /// So many distinct values are also looked for where they stand again without a name.

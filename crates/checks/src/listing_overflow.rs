@@ -1,0 +1,160 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use ctxgate_context::{
+    Tokens, ancestors,
+    listing::{Budget, Item, Listing, Loss},
+};
+
+use crate::{
+    listed::{launches, listings_differ, place, spot_of_key, with_reach},
+    prelude::*,
+};
+
+declare! {
+    /// A description of a skill or command that the client cuts, or drops for lack of room.
+    ///
+    /// Claude picks a skill by its description. The client cuts each at 1,536 characters, and gives the whole
+    /// listing a hundredth of the model's context window, of which its own skills take 6,315 characters.
+    /// Those that no longer fit are listed by name alone, and nobody is told. Commands and the end of the
+    /// alphabet lose first, so the skill that suffers is seldom the one that grew.
+    ///
+    /// Shorten the longest descriptions, give `disable-model-invocation: true` to what only people call, or
+    /// move a package's skills into its own `.claude/skills`. `context-window` in the policy says how large
+    /// the team's model is.
+    ListingOverflow = "listing-overflow", Warning
+}
+
+/// How many skills a message names.
+const NAMED: usize = 5;
+
+/// A launch at which descriptions are dropped that its parent directory still has.
+struct Overflow {
+    budget: Budget,
+    dropped: Vec<Item>,
+    longest: Vec<Item>,
+}
+
+#[derive(Default)]
+struct Losses {
+    cut: Vec<Finding>,
+    by_launch: BTreeMap<String, Overflow>,
+}
+
+impl StateCheck for ListingOverflow {
+    fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
+        let Losses { mut cut, by_launch } = self.losses(side);
+        cut.extend(
+            by_launch.iter().map(|(dir, overflow)| self.dropped(side, dir, overflow, &overflow.dropped)),
+        );
+        with_reach(side, cut)
+    }
+
+    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
+        Difference::against_each(changes, |change| {
+            if !listings_differ(change) {
+                return Difference::default();
+            }
+            let (older, newer) = (self.losses(&change.older), self.losses(change.newer));
+            let mut difference = change.difference(older.cut, newer.cut);
+            for (dir, overflow) in &newer.by_launch {
+                let before = older.by_launch.get(dir).map_or(&[][..], |overflow| &overflow.dropped);
+                let is_new = |item: &&Item| before.iter().all(|old| old.name != item.name);
+                let new: Vec<Item> = overflow.dropped.iter().filter(is_new).cloned().collect();
+                // Shortening one description can let in a long one that pushes out another.
+                let has_shrunk = older.by_launch.get(dir).is_some_and(|old| {
+                    overflow.budget.wanted <= old.budget.wanted && overflow.budget.room() >= old.budget.room()
+                });
+                difference.new.extend(
+                    (!new.is_empty() && !has_shrunk).then(|| self.dropped(change.newer, dir, overflow, &new)),
+                );
+            }
+            let mended = older.by_launch.iter().filter(|(dir, _)| !newer.by_launch.contains_key(*dir));
+            difference
+                .fixed
+                .extend(mended.map(|(dir, old)| self.dropped(&change.older, dir, old, &old.dropped)));
+            Difference { new: with_reach(change.newer, difference.new), ..difference }
+        })
+    }
+}
+
+impl ListingOverflow {
+    fn losses(&self, side: &Side) -> Losses {
+        side.world.folders().read_all();
+        let (mut losses, mut seen) = (Losses::default(), BTreeSet::new());
+        for dir in launches(side) {
+            let Listing { mut skills, budget, .. } =
+                Listing::start(side.world, side.world.view().root.join(&dir), &[]);
+            for item in &skills {
+                if let Some(Loss::Cut { length, limit }) = item.loss
+                    && seen.insert(item.file.real.clone())
+                {
+                    losses.cut.push(Finding { home: dir.clone(), ..self.cut(side, item, length, limit) });
+                }
+            }
+            let dropped: Vec<Item> = skills
+                .iter()
+                .filter(|item| matches!(item.loss, Some(Loss::Dropped { .. })))
+                .cloned()
+                .collect();
+            let above = ancestors(&dir).find_map(|dir| losses.by_launch.get(dir));
+            let is_told = |item: &Item| {
+                above.is_some_and(|above| above.dropped.iter().any(|own| own.name == item.name))
+            };
+            if !dropped.iter().all(is_told) {
+                skills.sort_by_key(|item| std::cmp::Reverse(item.file.header().description.len()));
+                skills.truncate(3);
+                losses.by_launch.insert(dir, Overflow { budget, dropped, longest: skills });
+            }
+        }
+        losses
+    }
+
+    fn cut(&self, side: &Side, item: &Item, length: usize, limit: usize) -> Finding {
+        let message = format!(
+            "the description of the {} `{}` has {}, and the client cuts it at {}",
+            item.file.kind.noun(),
+            item.name,
+            count(length, "character"),
+            Tokens(limit as u64)
+        );
+        Finding::new(self, spot_of_key(side, &item.file, "description"), message)
+            .subject("cut")
+            .help("keep what tells Claude when to use it, and move the rest into the body. `when_to_use` counts too")
+    }
+
+    /// `lost` are those of the dropped ones that the finding is about.
+    fn dropped(&self, side: &Side, dir: &str, overflow: &Overflow, lost: &[Item]) -> Finding {
+        let Overflow { budget, longest, .. } = overflow;
+        let names: Vec<String> = lost.iter().take(NAMED).map(|item| format!("`{}`", item.name)).collect();
+        let more =
+            if lost.len() > NAMED { format!(" and {} more", lost.len() - NAMED) } else { String::new() };
+        let message = format!(
+            "the skill listing is out of room {}, so Claude gets no description of {}{more}",
+            place(dir),
+            names.join(", ")
+        );
+        let length = |item: &Item| {
+            format!("`{}` ({})", item.name, Tokens(item.file.header().description.chars().count() as u64))
+        };
+        let mut finding = Finding::new(self, spot_of_key(side, &lost[0].file, "description"), message)
+            .subject("dropped")
+            .note(format!(
+                "skills and commands take {}, and a context window of {:#} leaves them {}",
+                count(budget.wanted, "character"),
+                Tokens(budget.window),
+                Tokens(budget.room() as u64)
+            ))
+            .note(format!("the longest descriptions are {}", longest.iter().map(length).collect::<Vec<_>>().join(", ")))
+            .help(
+                "shorten descriptions, give `disable-model-invocation: true` to what only people call, or raise \
+                 `skillListingBudgetFraction` in .claude/settings.json",
+            );
+        let others = lost.iter().skip(1).take(NAMED - 1);
+        finding
+            .related
+            .extend(others.map(|item| Spot { span: None, ..spot_of_key(side, &item.file, "description") }));
+        // Which description is the first to go changes with every edit.
+        finding.identity.paths = vec![dir.into()];
+        Finding { home: dir.into(), ..finding }
+    }
+}

@@ -1,0 +1,24 @@
+//! An `AGENTS.md` also serves tools that read no rule, skill or import. Advice must not take text from them unsaid.
+
+use ctxgate_context::FileId;
+
+use crate::prelude::*;
+
+/// Whether the file is some directory's `AGENTS.md`, perhaps through a link.
+pub(crate) fn is_shared(side: &Side, id: FileId) -> bool {
+    let is_its_name = |(_, place): &(_, &ctxgate_context::Place)| {
+        place.agents.iter().any(|agents| agents.file() == Some(id))
+    };
+    side.real(id).name() == claude::AGENTS || side.world.layout().places().iter().any(is_its_name)
+}
+
+/// `help`, which takes text out of the file, with what that would mean for its other readers.
+pub(crate) fn with_caveat(side: &Side, id: FileId, help: String) -> String {
+    if !is_shared(side, id) {
+        return help;
+    }
+    format!(
+        "{help}. Codex and other tools read this file too, and would lose what moves into .claude: for them, leave \
+         a line that points to it, or move it into a package's AGENTS.md"
+    )
+}

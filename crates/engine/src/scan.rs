@@ -1,0 +1,43 @@
+//! `scan`: the world to survey, and the directory in it to start from.
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::{Context, Result};
+use ctxgate_context::{Resolved, World};
+use ctxgate_policy::{Finding, Policy};
+
+use crate::{
+    memory,
+    workspace::{Options, Which, Workspace},
+};
+
+pub struct Survey {
+    pub workspace: &'static Workspace,
+    pub world: &'static World,
+    pub policy: Arc<Policy>,
+    /// From the root, with links resolved.
+    pub dir: String,
+}
+
+impl Survey {
+    /// Of `path`, as it was typed, or else of the whole repository.
+    pub fn open(options: &Options, path: Option<&Path>, which: &Which) -> Result<Self> {
+        let workspace = Workspace::open_for(options, path)?;
+        let written = path.map(|path| workspace.inside(path)).transpose()?.unwrap_or_default();
+        let (world, policy) = workspace.load(which)?;
+        let root = &world.view().root;
+        let real = match world.resolve(&root.join(&written)) {
+            Resolved::Dir(real) => root.relative(&real).map(String::from),
+            _ => Some(written.clone()),
+        };
+        let dir = real.filter(|real| world.snapshot().dir(real).is_some());
+        let dir = dir.with_context(|| format!("{written} is not a directory of the repository"))?;
+        Ok(Self { workspace, world, policy, dir })
+    }
+
+    /// Those of a plain check.
+    pub fn findings(&self) -> Vec<Finding> {
+        let stores = memory::all_stores(self.world);
+        self.workspace.gate(&self.policy).inspect(self.world, &stores, Vec::new()).findings
+    }
+}
