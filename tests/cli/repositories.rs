@@ -62,6 +62,18 @@ fn reftable() {
 }
 
 #[test]
+fn many_packed_files_read_as_they_do_loose() {
+    let repo = Repo::new();
+    for number in 0..100 {
+        repo.write(&format!("p{number}/CLAUDE.md"), filler("a", 200 + number));
+    }
+    repo.commit("Start");
+    let loose = costs(&repo, "--rev HEAD");
+    repo.git(&["repack", "-adq"]);
+    assert_eq!([costs(&repo, "--rev HEAD"), costs(&repo, "--staged")], [loose.clone(), loose]);
+}
+
+#[test]
 fn split_and_v4_indexes() {
     for option in [&["--split-index"][..], &["--index-version", "4"]] {
         let repo = fill(Repo::new());

@@ -44,6 +44,6 @@ impl Source for TreeDir {
     }
 
     fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
-        self.objects.fetch_missing(ids)
+        self.objects.prefetch(ids)
     }
 }

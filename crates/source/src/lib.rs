@@ -14,6 +14,7 @@ mod index;
 mod objects;
 mod open;
 mod project;
+mod read_ahead;
 mod revision;
 mod tasks;
 mod walk;

@@ -12,7 +12,7 @@ use ctxgate_context::{
 use gix::objs::{Exists, Find, FindHeader, Kind, TagRefIter};
 use rustc_hash::FxHashMap;
 
-use crate::{describe, git};
+use crate::{describe, git, read_ahead};
 
 /// No object is unpacked past 128 MiB, which is a tree of millions of entries.
 pub(crate) const MAX_OBJECT: usize = 128 << 20;
@@ -34,6 +34,10 @@ pub(crate) struct Objects {
     handles: Vec<Mutex<Handle>>,
     pub hash: gix::hash::Kind,
     git_dir: PathBuf,
+    /// Where blobs can be read ahead from, unless `git replace` has put some in the place of others.
+    objects_dir: Option<PathBuf>,
+    /// Blobs that were read ahead, until they are asked for.
+    ready: Mutex<FxHashMap<gix::ObjectId, Vec<u8>>>,
     /// The remote that a partial clone gets missing objects from.
     promisor: Option<Mutex<String>>,
 }
@@ -74,6 +78,9 @@ impl Objects {
                 .collect(),
             hash: repo.object_hash(),
             git_dir: repo.git_dir().into(),
+            objects_dir: Some(repo.objects.store_ref().path().into())
+                .filter(|_| repo.objects.store_ref().replacements().next().is_none()),
+            ready: Mutex::default(),
             promisor: promisor.filter(|_| may_fetch).map(Mutex::new),
         }
     }
@@ -142,6 +149,11 @@ impl Objects {
     }
 
     pub fn blob(&self, id: ObjectId) -> Result<Content, String> {
+        if let Some(bytes) =
+            self.ready.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.unpadded(id))
+        {
+            return Ok(Content::Bytes(bytes));
+        }
         Ok(self.with(id, Kind::Blob, <[u8]>::to_vec)?.map_or(Content::TooLarge, Content::Bytes))
     }
 
@@ -149,8 +161,20 @@ impl Objects {
         self.with(id, Kind::Tree, then)?.unwrap_or(Ok(()))
     }
 
+    /// Gets ready for these blobs to be read.
+    pub fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
+        let ids: Vec<_> = ids.collect();
+        self.fetch_missing(&mut ids.iter().copied())?;
+        let ids: Vec<_> = ids.into_iter().map(|id| self.unpadded(id)).collect();
+        let blobs = self.objects_dir.as_ref().map(|dir| read_ahead::blobs(dir, &ids)).unwrap_or_default();
+        if !blobs.is_empty() {
+            *self.ready.lock().unwrap_or_else(PoisonError::into_inner) = blobs.into_iter().collect();
+        }
+        Ok(())
+    }
+
     /// In a partial clone, fetches those of `ids` that are not here, as git would.
-    pub fn fetch_missing(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
+    fn fetch_missing(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
         let Some(remote) = &self.promisor else { return Ok(()) };
         let is_missing = |id: &gix::ObjectId| {
             let handle = self.handle();

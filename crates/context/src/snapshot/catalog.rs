@@ -36,6 +36,11 @@ pub fn is_notable(path: &[u8]) -> bool {
 
 /// Whether a snapshot's one pass over its paths picks out this one.
 pub fn is_catalogued(path: &[u8]) -> bool {
+    let (dir, name) = path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1));
+    // This runs for every file, and nearly none is below a directory such as `.claude`.
+    if memchr::memchr(b'.', dir).is_none() {
+        return is_notable_name(name) || codex::is_own_path(name);
+    }
     is_notable(path) || is_outside_layout(path)
 }
 
