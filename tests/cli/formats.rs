@@ -50,6 +50,23 @@ fn sarif_has_fingerprints_related_locations_and_help() {
 }
 
 #[test]
+fn sarif_doubles_braces_and_counts_columns_in_utf16() {
+    let repo = repo(&[("{a}/CLAUDE.md", "\u{feff}# Shop\r\n\r\n\u{1f680} é @docs/abc.md first.\r\n")]);
+    let result = &repo.run("check --format sarif").json()["runs"][0]["results"][0];
+    assert!(text(&result["message"]["text"]).contains("{{a}}/CLAUDE.md"), "{result}");
+    assert_eq!(
+        result["locations"][0]["physicalLocation"]["region"],
+        serde_json::json!({ "startLine": 3, "startColumn": 6, "endLine": 3, "endColumn": 18 })
+    );
+}
+
+#[test]
+fn annotations_that_reach_furthest_come_first() {
+    let repo = repo(&[("a/CLAUDE.md", "@gone.md\n"), ("z/CLAUDE.md", "@lost.md\n"), ("z/y/x.ts", "")]);
+    assert!(repo.run("check --format github").stdout.starts_with("::error file=z/CLAUDE.md"));
+}
+
+#[test]
 fn a_comment_stays_under_githubs_limit() {
     let imports: String = (0..190)
         .map(|line| (0..10).map(|n| format!("@missing/{line}-{n}.md ")).collect::<String>() + "\n")

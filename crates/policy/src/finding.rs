@@ -197,6 +197,7 @@ impl Finding {
         self.notes.extend((!again.is_empty()).then(|| format!("{AGAIN} at {}", again.join(", "))));
         let mut all = Vec::new();
         for spot in std::iter::once(&mut self.spot).chain(&mut self.related) {
+            spot.region = spot.measure();
             if let Some((document, secrets)) = spot.document.clone().zip(spot.secrets()) {
                 spot.excerpt = spot.cut_excerpt(&secrets);
                 all.push((secrets, document));

@@ -17,7 +17,7 @@ pub use config::{FILE_NAME, Limits, Policy, PolicyError, starter};
 pub use finding::{Blame, Finding, Identity, digest};
 pub use fix::Fix;
 pub use row::{ContextKind, Row};
-pub use spot::{Excerpt, Spot};
+pub use spot::{Excerpt, Region, Spot};
 pub use text::secrets::{Masked, Secrets};
 pub use waivers::Waivers;
 pub use words::{count, letters, nearest};

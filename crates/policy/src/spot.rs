@@ -16,10 +16,22 @@ pub struct Spot {
     pub label: String,
     #[serde(skip)]
     pub excerpt: Option<Excerpt>,
+    /// Known once the finding is sealed, unless it is about a whole file.
+    #[serde(skip)]
+    pub region: Option<Region>,
     #[serde(skip)]
     pub document: Option<Arc<Document>>,
     #[serde(skip)]
     pub span: Option<Range<usize>>,
+}
+
+/// Where on its line a spot starts, and where it ends. Columns count UTF-16 units from 1, as in SARIF.
+#[derive(Clone, Copy)]
+pub struct Region {
+    pub start_column: usize,
+    pub end_line: usize,
+    /// That of the character after it.
+    pub end_column: usize,
 }
 
 /// The line of a spot, or a part of a long one, with credentials masked.
@@ -31,7 +43,15 @@ pub struct Excerpt {
 
 impl Spot {
     pub fn path(path: impl Into<String>) -> Self {
-        Self { path: path.into(), line: 1, label: String::new(), excerpt: None, document: None, span: None }
+        Self {
+            path: path.into(),
+            line: 1,
+            label: String::new(),
+            excerpt: None,
+            region: None,
+            document: None,
+            span: None,
+        }
     }
 
     pub fn file(path: impl Into<String>, document: &Arc<Document>) -> Self {
@@ -63,6 +83,20 @@ impl Spot {
         let start = source[..span.start].rfind('\n').map_or(0, |at| at + 1);
         let end = source[span.end..].find('\n').map_or(source.len(), |at| span.end + at);
         (span.start >= document.body_start()).then_some(start..end)
+    }
+
+    pub(crate) fn measure(&self) -> Option<Region> {
+        let (document, span) = (self.document.as_ref()?, self.span.clone()?);
+        let end = span.start + document.source.get(span.clone())?.trim_end_matches(['\r', '\n']).len();
+        let column = |at: usize| {
+            let line = document.source[..at].rsplit('\n').next().unwrap_or_default();
+            1 + if line.is_ascii() { line.len() } else { line.encode_utf16().count() }
+        };
+        Some(Region {
+            start_column: column(span.start),
+            end_line: document.line_of(end),
+            end_column: column(end),
+        })
     }
 
     pub(crate) fn cut_excerpt(&self, secrets: &Secrets) -> Option<Excerpt> {

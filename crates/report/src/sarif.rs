@@ -2,7 +2,7 @@
 
 use ctxgate_checks::infos;
 use ctxgate_context::AbsPath;
-use ctxgate_policy::{Finding, Spot};
+use ctxgate_policy::{Finding, Region, Spot};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -10,9 +10,14 @@ use crate::text::{full_message, plain};
 
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-/// In a message, brackets would start a link.
+/// In a message, brackets would start a link and braces a placeholder.
 fn message(text: &str) -> Value {
-    json!({ "text": text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") })
+    let text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    json!({ "text": literal_braces(&text) })
+}
+
+fn literal_braces(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
 }
 
 fn location(spot: &Spot) -> Value {
@@ -21,7 +26,11 @@ fn location(spot: &Spot) -> Value {
         true => json!({ "uri": format!("file:///{path}") }),
         false => json!({ "uri": path.to_string(), "uriBaseId": "%SRCROOT%" }),
     };
-    json!({ "physicalLocation": { "artifactLocation": artifact, "region": { "startLine": spot.line } } })
+    // GitHub wants all four numbers, so a finding about a whole file points at its start.
+    let Region { start_column, end_line, end_column } =
+        spot.region.unwrap_or(Region { start_column: 1, end_line: spot.line, end_column: 1 });
+    let region = json!({ "startLine": spot.line, "startColumn": start_column, "endLine": end_line, "endColumn": end_column });
+    json!({ "physicalLocation": { "artifactLocation": artifact, "region": region } })
 }
 
 fn result(finding: &Finding) -> Value {
@@ -48,9 +57,9 @@ pub(crate) fn render(findings: &[Finding]) -> String {
     let rules = infos().iter().map(|check| {
         json!({
             "id": check.id,
-            "shortDescription": { "text": check.summary() },
-            "fullDescription": { "text": check.summary() },
-            "help": { "text": check.manual(), "markdown": check.manual() },
+            "shortDescription": { "text": literal_braces(&check.summary()) },
+            "fullDescription": { "text": literal_braces(&check.summary()) },
+            "help": { "text": literal_braces(&check.manual()), "markdown": literal_braces(&check.manual()) },
             "defaultConfiguration": { "level": check.level.name() },
         })
     });
@@ -59,6 +68,7 @@ pub(crate) fn render(findings: &[Finding]) -> String {
         "version": "2.1.0",
         "runs": [{
             "tool": { "driver": { "name": "ctxgate", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>() } },
+            "columnKind": "utf16CodeUnits",
             "results": findings.iter().map(result).collect::<Vec<_>>(),
         }],
     });
