@@ -2,21 +2,60 @@
 
 use std::{ops::Range, sync::Arc};
 
-use ctxgate_context::{Document, World, listing::ListedFile};
+use ctxgate_context::{Document, World, ancestors, listing::ListedFile};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::prelude::*;
 
-/// Whether some launch can list something else after the change. It reads no skill, command or subagent.
-pub(crate) fn listings_differ(change: &Change) -> bool {
-    let (older, newer) = (change.older.world, change.newer.world);
-    let settings = |world: &World| {
-        let files = world.layout().settings_files().into_iter();
-        files.map(|file| (file.path.clone(), file.source.clone())).collect::<Vec<_>>()
-    };
-    newer.listed_files_differ(change.delta)
-        || !change.keeps_layout()
+/// The directories in and under which a launch can list something else.
+pub(crate) struct Affected(FxHashSet<String>);
+
+impl Affected {
+    pub fn everywhere() -> Self {
+        Self([String::new()].into_iter().collect())
+    }
+
+    /// `None` if there are none, as after an edit of a body. It reads only the files that changed.
+    pub fn by(change: &Change) -> Option<Self> {
+        let (older, newer) = (change.older.world, change.newer.world);
+        let settings = |world: &World| {
+            let files = world.layout().settings_files().into_iter();
+            files.map(|file| (file.path.clone(), file.source.clone())).collect::<Vec<_>>()
+        };
+        if !change.keeps_layout()
             && newer.folders().files().next().is_some()
             && settings(older) != settings(newer)
+        {
+            return Some(Self::everywhere());
+        }
+        let holders = newer.folders().holders_unlike(older.folders());
+        let dirs: FxHashSet<String> =
+            holders.filter_map(|holder| change.newer.inside(holder)).map(String::from).collect();
+        (!dirs.is_empty()).then_some(Self(dirs))
+    }
+
+    pub fn has(&self, dir: &str) -> bool {
+        std::iter::once(dir).chain(ancestors(dir)).any(|dir| self.0.contains(dir))
+    }
+
+    /// The launches here that stand for all the others, less those that the policy ignores.
+    pub fn launches(&self, side: &Side) -> Vec<String> {
+        if self.has("") {
+            side.world.folders().read_all();
+        }
+        let mut dirs = side.world.listing_launches();
+        dirs.retain(|dir| self.has(dir) && (dir.is_empty() || !side.policy.ignore.contains(dir, true)));
+        dirs
+    }
+
+    /// The same and the launches above them.
+    pub fn launches_with_parents(&self, side: &Side) -> Vec<String> {
+        let above: FxHashSet<&str> = self.0.iter().flat_map(|dir| ancestors(dir)).collect();
+        let mut dirs = side.world.listing_launches();
+        dirs.retain(|dir| above.contains(&**dir) && !self.has(dir));
+        dirs.extend(self.launches(side));
+        dirs
+    }
 }
 
 /// The skills, commands and subagents of `side` that the `other` world lacks or has with another text, less
@@ -25,7 +64,7 @@ pub(crate) fn rewritten<'a>(change: &Change, side: &Side<'a>, other: &World) -> 
     if change.keeps_layout() && !change.newer.world.listed_files_differ(change.delta) {
         return Vec::new();
     }
-    let changed: rustc_hash::FxHashSet<&str> = change.delta.iter().map(|changed| &*changed.path).collect();
+    let changed: FxHashSet<&str> = change.delta.iter().map(|changed| &*changed.path).collect();
     let is_rewritten = |file: &&Arc<ListedFile>| {
         side.inside(&file.real).is_some_and(|path| changed.contains(path))
             || other.folders().file(&file.real).is_none()
@@ -38,13 +77,6 @@ pub(crate) fn rewritten<'a>(change: &Change, side: &Side<'a>, other: &World) -> 
 pub(crate) fn only_listed<'a>(side: &Side<'a>) -> impl Iterator<Item = &'a Arc<ListedFile>> + use<'a> {
     let world = side.world;
     world.folders().distinct_files().filter(|file| world.layout().find(&file.real).is_none())
-}
-
-/// The directories in which a launch stands for all that list the same, less those that the policy ignores.
-pub(crate) fn launches(side: &Side) -> Vec<String> {
-    let mut dirs = side.world.listing_launches();
-    dirs.retain(|dir| dir.is_empty() || !side.policy.ignore.contains(dir, true));
-    dirs
 }
 
 /// `at the root` or `in apps/web`.
@@ -66,7 +98,7 @@ fn key_span(document: &Arc<Document>, key: &str) -> Option<Range<usize>> {
 /// Gives each finding the number of directories at and under its `home`. That walks them, so it is done
 /// only for what is reported.
 pub(crate) fn with_reach(side: &Side, mut findings: Vec<Finding>) -> Vec<Finding> {
-    let mut known = rustc_hash::FxHashMap::<String, usize>::default();
+    let mut known = FxHashMap::<String, usize>::default();
     for finding in &mut findings {
         let count = |home: &String| side.directories_under(&side.world.view().root.join(home));
         finding.directories = *known.entry(finding.home.clone()).or_insert_with_key(count);

@@ -6,7 +6,7 @@ use ctxgate_context::{
 };
 
 use crate::{
-    listed::{launches, listings_differ, place, spot_of_key, with_reach},
+    listed::{Affected, place, spot_of_key, with_reach},
     prelude::*,
 };
 
@@ -40,9 +40,13 @@ struct Losses {
     by_launch: BTreeMap<String, Overflow>,
 }
 
+fn dropped_names(overflow: Option<&Overflow>) -> BTreeSet<&str> {
+    overflow.iter().flat_map(|overflow| &overflow.dropped).map(|item| &*item.name).collect()
+}
+
 impl StateCheck for ListingOverflow {
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
-        let Losses { mut cut, by_launch } = self.losses(side);
+        let Losses { mut cut, by_launch } = self.losses(side, &Affected::everywhere());
         cut.extend(
             by_launch.iter().map(|(dir, overflow)| self.dropped(side, dir, overflow, &overflow.dropped)),
         );
@@ -51,14 +55,13 @@ impl StateCheck for ListingOverflow {
 
     fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
         Difference::against_each(changes, |change| {
-            if !listings_differ(change) {
-                return Difference::default();
-            }
-            let (older, newer) = (self.losses(&change.older), self.losses(change.newer));
+            let Some(affected) = Affected::by(change) else { return Difference::default() };
+            let (older, newer) =
+                (self.losses(&change.older, &affected), self.losses(change.newer, &affected));
             let mut difference = change.difference(older.cut, newer.cut);
             for (dir, overflow) in &newer.by_launch {
-                let before = older.by_launch.get(dir).map_or(&[][..], |overflow| &overflow.dropped);
-                let is_new = |item: &&Item| before.iter().all(|old| old.name != item.name);
+                let before = dropped_names(older.by_launch.get(dir));
+                let is_new = |item: &&Item| !before.contains(&*item.name);
                 let new: Vec<Item> = overflow.dropped.iter().filter(is_new).cloned().collect();
                 // Shortening one description can let in a long one that pushes out another.
                 let has_shrunk = older.by_launch.get(dir).is_some_and(|old| {
@@ -78,10 +81,9 @@ impl StateCheck for ListingOverflow {
 }
 
 impl ListingOverflow {
-    fn losses(&self, side: &Side) -> Losses {
-        side.world.folders().read_all();
+    fn losses(&self, side: &Side, affected: &Affected) -> Losses {
         let (mut losses, mut seen) = (Losses::default(), BTreeSet::new());
-        for dir in launches(side) {
+        for dir in affected.launches_with_parents(side) {
             let Listing { mut skills, budget, .. } =
                 Listing::start(side.world, side.world.view().root.join(&dir), &[]);
             for item in &skills {
@@ -91,16 +93,10 @@ impl ListingOverflow {
                     losses.cut.push(Finding { home: dir.clone(), ..self.cut(side, item, length, limit) });
                 }
             }
-            let dropped: Vec<Item> = skills
-                .iter()
-                .filter(|item| matches!(item.loss, Some(Loss::Dropped { .. })))
-                .cloned()
-                .collect();
-            let above = ancestors(&dir).find_map(|dir| losses.by_launch.get(dir));
-            let is_told = |item: &Item| {
-                above.is_some_and(|above| above.dropped.iter().any(|own| own.name == item.name))
-            };
-            if !dropped.iter().all(is_told) {
+            let dropped: Vec<Item> =
+                skills.iter().filter(|item| item.loss == Some(Loss::Dropped)).cloned().collect();
+            let told = dropped_names(ancestors(&dir).find_map(|dir| losses.by_launch.get(dir)));
+            if dropped.iter().any(|item| !told.contains(&*item.name)) {
                 skills.sort_by_key(|item| std::cmp::Reverse(item.file.header().description.len()));
                 skills.truncate(3);
                 losses.by_launch.insert(dir, Overflow { budget, dropped, longest: skills });

@@ -21,6 +21,8 @@ pub const PATTERNS: usize = 20_000;
 pub const SETTINGS_PATTERNS: usize = 1_000;
 /// Files in all distinct contexts of one snapshot together.
 pub const LOADS: usize = 10_000_000;
+/// Skills, commands and subagents in the listings of all distinct launches of one snapshot together.
+pub const LISTED: usize = 1_000_000;
 /// Steps of matching names against `paths` patterns in one snapshot.
 pub const MATCHES: usize = 1_000_000_000;
 /// Bytes of a settings file, or of frontmatter with `paths`.

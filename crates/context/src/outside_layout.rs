@@ -5,7 +5,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::{
-    AbsPath, Document, Resolved, World, codex,
+    AbsPath, Document, Resolved, World, claude, codex,
     listing::{Folders, Kind, ListingCosts, is_listing_path},
     path,
     snapshot::{self, Delta, Snapshot},
@@ -92,11 +92,11 @@ impl World {
     fn holders(&self) -> Vec<AbsPath> {
         let view = self.view();
         // In the catalog, `.claude` itself is a link.
-        let links = self.catalog().iter().filter(|path| path::file_name(path) == ".claude");
+        let links = self.catalog().iter().filter(|path| path::file_name(path) == claude::DIR);
         let mut inside: Vec<&str> = links.map(|link| path::parent(link)).collect();
         for path in self.paths_outside_layout() {
             let is_folder = |dir: &&str| {
-                path::file_name(path::parent(dir)) == ".claude"
+                path::file_name(path::parent(dir)) == claude::DIR
                     && Kind::meant_by(path::file_name(dir).as_bytes()).is_some()
             };
             let folders = std::iter::once(path.as_str()).chain(path::ancestors(path)).filter(is_folder);

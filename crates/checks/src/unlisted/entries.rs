@@ -7,8 +7,14 @@ use ctxgate_context::{
     listing::{Kind, ListedFile, Listing, Omission, Refusal},
 };
 
-use super::{Intent, Unlisted, has_description_line, is_about_its_folder};
-use crate::{listed::spot_of_key, prelude::*};
+use super::{
+    Unlisted,
+    intent::{Intent, has_description_line, is_about_its_folder},
+};
+use crate::{
+    listed::{Affected, spot_of_key},
+    prelude::*,
+};
 
 const QUOTE: &str = "write a value that spans lines or holds `: ` as a block: `description: |`, with its lines indented below";
 const MOVE_UP: &str = "start the file with the `---` line, and close the keys with another";
@@ -78,9 +84,10 @@ fn named_for_its_file(side: &Side, file: &ListedFile) -> Option<Fix> {
 
 /// The files that lose to another of the same name even on a launch in their own directory. A package's file
 /// that takes the place of the root's is meant to.
-pub(super) fn shadowed(side: &Side) -> Vec<Finding> {
+pub(super) fn shadowed(side: &Side, affected: &Affected) -> Vec<Finding> {
     let (world, mut found) = (side.world, Vec::new());
-    for (holder, dir) in world.folders().holders().filter_map(|holder| Some((holder, side.inside(holder)?))) {
+    for dir in affected.launches(side) {
+        let holder = world.view().root.join(&dir);
         let is_own =
             |file: &ListedFile| file.scope == Scope::Project && holder.join(claude::DIR).contains(&file.path);
         for (file, omission) in
@@ -104,7 +111,7 @@ pub(super) fn shadowed(side: &Side) -> Vec<Finding> {
                 winner.map(|winner| Spot::path(side.show(&winner.real)).label("listed in its place")),
             );
             found.push(Finding {
-                home: dir.into(),
+                home: dir.clone(),
                 ..finding.help("rename it, or delete it if it is left over")
             });
         }

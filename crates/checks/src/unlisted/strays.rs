@@ -8,7 +8,10 @@ use ctxgate_context::{
     parent,
 };
 
-use super::{Intent, Unlisted, has_description_line, is_about_its_folder};
+use super::{
+    Unlisted,
+    intent::{Intent, has_description_line, is_about_its_folder},
+};
 use crate::prelude::*;
 
 pub(super) fn finding(intent: &Intent, stray: &Stray) -> Option<Finding> {

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Listing;
-use crate::{Tokens, World, path, pattern::Name};
+use crate::{Tokens, World, limits, path, pattern::Name};
 
 pub struct ListingCosts {
     /// For each directory that can differ from its parent.
@@ -56,6 +56,14 @@ impl World {
         let mut dirs: Vec<String> = dirs.filter_map(|dir| root.relative(dir)).map(String::from).collect();
         dirs.sort();
         dirs.dedup();
+        let offered = |dir| folders.folder(&root.join(dir)).map_or(0, |folder| folder.files.len());
+        let entries = dirs.iter().flat_map(|dir| path::ancestors(dir).chain([dir.as_str()])).map(offered);
+        if entries.sum::<usize>() > limits::LISTED {
+            self.snapshot()
+                .faults()
+                .past_limit(limits::LISTED, "skills, commands and subagents in all its listings together");
+            return Vec::new();
+        }
         dirs
     }
 

@@ -4,22 +4,19 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{
-        Arc, LazyLock, Mutex, OnceLock, PoisonError,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-    },
+    sync::{Arc, LazyLock, PoisonError, atomic::AtomicUsize},
 };
 
 use memchr::memmem::Finder;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Header, Stray, search::Search};
+use super::{ListedFile, Stray, file::Shelf, search::Search};
 use crate::{
-    AbsPath, Document, Files, Library, Scope, Snapshot, Tokens, View, World,
+    AbsPath, Files, Scope, World, claude,
     files::Mounted,
-    limits, path,
-    snapshot::{Changed, ObjectId, is_notable},
+    path,
+    snapshot::{Changed, is_notable},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,76 +64,6 @@ pub fn is_listing_path(path: &[u8]) -> bool {
     })
 }
 
-/// A file that the client takes for a skill, a command or a subagent.
-pub struct ListedFile {
-    pub kind: Kind,
-    pub scope: Scope,
-    /// The path by which the client finds it, which may lead through links.
-    pub path: AbsPath,
-    pub real: AbsPath,
-    /// A skill's or a command's name, which comes from its path. A subagent's is in its [`Header`].
-    pub(super) path_name: String,
-    pub(super) blob: Option<ObjectId>,
-    pub(super) shelf: Arc<Shelf>,
-    pub(super) content: OnceLock<(Arc<Document>, Header)>,
-    /// The tokens of the entries made of it so far. Most launches make the same one.
-    pub(super) counted: Mutex<Vec<(String, Tokens)>>,
-}
-
-/// Where the files of one [`Folders`] are read from.
-pub(super) struct Shelf {
-    snapshot: Snapshot,
-    view: View,
-    library: Arc<Library>,
-    bytes: AtomicUsize,
-}
-
-impl ListedFile {
-    fn content(&self) -> &(Arc<Document>, Header) {
-        self.content.get_or_init(|| {
-            let Shelf { snapshot, view, library, bytes } = &*self.shelf;
-            let document = if bytes.load(Relaxed) > limits::INSTRUCTION_BYTES {
-                snapshot
-                    .faults()
-                    .past_limit(limits::INSTRUCTION_BYTES, "bytes of skills, commands and subagents");
-                Arc::new(Document::plain("".into()))
-            } else {
-                library.get(self.blob, || view.with_files(snapshot, |files| files.read(&self.real)))
-            };
-            bytes.fetch_add(document.source.len(), Relaxed);
-            let header = Header::new(self.kind, &document);
-            (document, header)
-        })
-    }
-
-    pub fn document(&self) -> &Arc<Document> {
-        &self.content().0
-    }
-
-    pub fn header(&self) -> &Header {
-        &self.content().1
-    }
-
-    /// The name under which it is listed, unless that clashes.
-    pub fn name(&self) -> &str {
-        match self.kind {
-            Kind::Agent => self.header().name.as_deref().unwrap_or_default(),
-            _ => &self.path_name,
-        }
-    }
-
-    pub(super) fn count(&self, entry: &str) -> Tokens {
-        let mut counted = self.counted.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = counted.iter().find(|(text, _)| text == entry).map(|(_, tokens)| *tokens);
-        known.unwrap_or_else(|| {
-            let tokens = Tokens::count(entry);
-            counted.truncate(3);
-            counted.push((entry.into(), tokens));
-            tokens
-        })
-    }
-}
-
 /// What one `.claude` directory offers.
 #[derive(Default)]
 pub struct Folder {
@@ -148,6 +75,15 @@ pub struct Folder {
 }
 
 impl Folder {
+    /// Whether it makes no difference to any listing which of the two is there.
+    fn is_like(&self, other: &Self) -> bool {
+        let is_same =
+            |(own, other): (&Stray, &Stray)| own == other && (own.blob.is_some() || own.real.is_none());
+        (self.files.len(), self.strays.len()) == (other.files.len(), other.strays.len())
+            && self.strays.iter().zip(&other.strays).all(is_same)
+            && self.files.iter().zip(&other.files).all(|(own, other)| own.is_listed_like(other))
+    }
+
     pub fn of(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &Arc<ListedFile>> {
         self.files.iter().filter(move |file| file.kind == kind)
     }
@@ -170,6 +106,8 @@ pub struct Folders {
     shelf: Arc<Shelf>,
     /// The paths of the snapshot that were looked at, as in [`crate::Layout`].
     probed: FxHashSet<String>,
+    /// The files of the snapshot that were found, strays too.
+    found: FxHashSet<String>,
     by_real: FxHashMap<AbsPath, Arc<ListedFile>>,
 }
 
@@ -182,18 +120,22 @@ impl Folders {
         let shelf = Arc::new(Shelf { snapshot: snapshot.clone(), view: view.clone(), library, bytes });
         let search =
             Search { files, shelf: &shelf, faults: snapshot.faults(), looked_at: AtomicUsize::new(0) };
-        let managed = view.managed.as_ref().map(|dir| search.folder(&dir.join(".claude"), Scope::Managed));
+        let managed = view.managed.as_ref().map(|dir| search.folder(&dir.join(claude::DIR), Scope::Managed));
         let user = world.layout().user_dir().map(|dir| search.folder(dir, Scope::User));
         let found =
-            holders.iter().map(|dir| (dir.clone(), search.folder(&dir.join(".claude"), Scope::Project)));
+            holders.iter().map(|dir| (dir.clone(), search.folder(&dir.join(claude::DIR), Scope::Project)));
         let by_holder =
             found.filter(|(_, folder)| !folder.kinds.is_empty() || !folder.strays.is_empty()).collect();
         let probed =
             mounted.probed.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().collect();
         let (managed, user) = (managed.unwrap_or_default(), user.unwrap_or_default());
-        let mut folders = Self { managed, user, by_holder, shelf, probed, by_real: FxHashMap::default() };
+        let (found, by_real) = Default::default();
+        let mut folders = Self { managed, user, by_holder, shelf, probed, found, by_real };
         let files: Vec<_> = folders.files().cloned().collect();
         folders.by_real = files.into_iter().rev().map(|file| (file.real.clone(), file)).collect();
+        let strays = folders.all().flat_map(|folder| &folder.strays).filter_map(|stray| stray.real.as_ref());
+        let found = folders.by_real.keys().chain(strays).filter_map(|real| view.root.relative(real));
+        folders.found = found.map(String::from).collect();
         folders
     }
 
@@ -226,6 +168,14 @@ impl Folders {
         self.by_holder.get(holder)
     }
 
+    /// The directories whose folders list something else in `other`, or have other strays.
+    pub fn holders_unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a AbsPath> {
+        let holders = self.holders().chain(other.holders().filter(|holder| self.folder(holder).is_none()));
+        holders.take_while(move |_| !std::ptr::eq(self, other)).filter(|holder| {
+            self.folder(holder).zip(other.folder(holder)).is_none_or(|(own, other)| !own.is_like(other))
+        })
+    }
+
     /// Reads every file at once, on all cores, for a caller that is about to look at each.
     pub fn read_all(&self) {
         let unread: Vec<_> = self.files().filter(|file| file.content.get().is_none()).collect();
@@ -237,12 +187,12 @@ impl Folders {
     /// Whether other files, or other texts, are found on the other side of this change.
     pub(crate) fn depends_on(&self, changed: &Changed) -> bool {
         let path = changed.path.as_str();
-        if self.by_real.contains_key(&self.shelf.view.root.join(path)) {
+        if self.found.contains(path) {
             return true;
         }
         !changed.is_edit()
             && (is_listing_path(path.as_bytes())
-                || path::file_name(path) == ".claude"
+                || path::file_name(path) == claude::DIR
                 || self.probed.contains(path)
                 || self.probed.contains(&format!("{}/", path::parent(path)))
                 // A link can lead to an instruction file, and looks at those are not recorded.

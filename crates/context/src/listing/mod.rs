@@ -8,6 +8,7 @@ mod agents;
 mod budget;
 mod built_in;
 mod costs;
+mod file;
 mod folders;
 mod header;
 mod order;
@@ -19,7 +20,8 @@ use std::sync::Arc;
 
 pub use budget::{Budget, DEFAULT_WINDOW};
 pub use costs::ListingCosts;
-pub use folders::{Folder, Folders, Kind, ListedFile, is_listing_path};
+pub use file::ListedFile;
+pub use folders::{Folder, Folders, Kind, is_listing_path};
 pub use header::{Header, Refusal};
 pub use reasons::{Loss, Omission, Stray, StrayReason};
 

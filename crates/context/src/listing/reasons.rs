@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Kind, ListedFile, Refusal, SKILL_FILE};
-use crate::{AbsPath, Reason, Tokens, Uncounted, View};
+use crate::{AbsPath, Reason, Tokens, Uncounted, View, snapshot::ObjectId};
 
 /// What the model does not get of a description.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,11 +33,13 @@ pub enum Omission {
 }
 
 /// Something in a `.claude` folder that looks like a skill, command or subagent, and that the client passes over.
+#[derive(PartialEq)]
 pub struct Stray {
     pub kind: Kind,
     pub path: AbsPath,
     /// Where it really is, if it is a file.
     pub real: Option<AbsPath>,
+    pub(super) blob: Option<ObjectId>,
     pub reason: StrayReason,
 }
 

@@ -7,7 +7,7 @@ use std::sync::{
 
 use rustc_hash::FxHashSet;
 
-use super::{Folder, Kind, ListedFile, SKILL_FILE, Stray, StrayReason, folders::Shelf, order};
+use super::{Folder, Kind, ListedFile, SKILL_FILE, Stray, StrayReason, file::Shelf, order};
 use crate::{AbsPath, Files, Resolved, Scope, limits, snapshot::Faults};
 
 /// Folders in `skills` that the client keeps for what it downloads.
@@ -68,6 +68,7 @@ impl Search<'_> {
                         kind,
                         path: file.path,
                         real: Some(file.real),
+                        blob: file.blob,
                         reason: StrayReason::Misplaced { proper },
                     }
                 }));
@@ -217,7 +218,11 @@ impl Collector<'_> {
     }
 
     fn stray(&mut self, entry: &Found, reason: StrayReason) {
-        let real = if let Resolved::File(real, _) = &entry.target { Some(real.clone()) } else { None };
-        self.strays.push(Stray { kind: self.kind, path: entry.path.clone(), real, reason });
+        let (real, blob) = if let Resolved::File(real, blob) = &entry.target {
+            (Some(real.clone()), *blob)
+        } else {
+            (None, None)
+        };
+        self.strays.push(Stray { kind: self.kind, path: entry.path.clone(), real, blob, reason });
     }
 }

@@ -32,11 +32,11 @@ struct Latecomer {
 
 impl Listing<'_> {
     pub(super) fn list_skills(&mut self, sources: &[Source]) {
-        let (mut candidates, mut qualified) = (Vec::<Candidate>::new(), Vec::new());
+        let (mut candidates, mut qualified, mut scoped) = (Vec::<Candidate>::new(), Vec::new(), Vec::new());
         for (file, added) in self.loadable(sources) {
             let dir = added.map(|dir| self.name_of_added(dir));
             if file.kind == Kind::Skill && !file.document().paths().is_empty() {
-                self.hold_back(Latecomer { file, dir });
+                scoped.push(Latecomer { file, dir });
                 continue;
             }
             let is_taken = !self.later.names.insert(file.name().into());
@@ -48,7 +48,7 @@ impl Listing<'_> {
         let at =
             candidates.iter().position(|own| built_in::is_command(&own.name)).unwrap_or(candidates.len());
         candidates.splice(at..at, qualified);
-        self.drop_waiting_namesakes(&candidates);
+        self.hold_back(scoped, &candidates);
         let mut aliases = FxHashSet::default();
         self.settle_aliases(&mut candidates, &mut aliases);
         self.later.aliases = aliases;
@@ -98,25 +98,22 @@ impl Listing<'_> {
         self.launch.relative(dir).filter(|below| !below.is_empty()).unwrap_or(dir.name()).into()
     }
 
-    /// Of two skills with `paths` and one name, the later replaces the earlier.
-    fn hold_back(&mut self, skill: Latecomer) {
-        let is_namesake = |own: &Latecomer| own.dir == skill.dir && own.file.name() == skill.file.name();
-        if let Some(at) = self.later.waiting.iter().position(is_namesake) {
-            self.omitted.push((self.later.waiting.remove(at).file, Omission::Shadowed(skill.file.clone())));
+    /// Keeps the skills with `paths` that a read can bring. Of two with one name, that is the later.
+    fn hold_back(&mut self, scoped: Vec<Latecomer>, unscoped: &[Candidate]) {
+        let unscoped = unscoped.iter().rev().filter(|_| !scoped.is_empty());
+        let mut rivals: FxHashMap<_, _> = unscoped.map(|own| ((None, &*own.name), &own.file)).collect();
+        for skill @ Latecomer { file, dir } in scoped.iter().rev() {
+            let rival = *rivals.entry((dir.as_deref(), file.name())).or_insert(file);
+            let omission = if !Arc::ptr_eq(rival, file) {
+                Omission::Shadowed(rival.clone())
+            } else if dir.is_none() && built_in::is_name(file.name()) {
+                Omission::BuiltInName
+            } else {
+                self.later.waiting.push(skill.clone());
+                Omission::Scoped
+            };
+            self.omitted.push((file.clone(), omission));
         }
-        self.later.waiting.push(skill);
-    }
-
-    fn drop_waiting_namesakes(&mut self, unscoped: &[Candidate]) {
-        self.later.waiting.retain(|Latecomer { file, dir }| {
-            let rival = unscoped.iter().find(|own| own.name == file.name());
-            let omission = (rival.map(|rival| Omission::Shadowed(rival.file.clone())))
-                .or(built_in::is_name(file.name()).then_some(Omission::BuiltInName))
-                .filter(|_| dir.is_none());
-            let waits = omission.is_none();
-            self.omitted.push((file.clone(), omission.unwrap_or(Omission::Scoped)));
-            waits
-        });
     }
 
     /// Takes away each alias that is a name already, or an earlier entry's alias.

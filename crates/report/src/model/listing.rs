@@ -60,9 +60,9 @@ fn masked(item: &listing::Item) -> String {
 /// The files in the launch's folders that have no entry after `listed` have been, each with the reason.
 pub(super) fn not_listed(world: &World, listing: &Listing, listed: &[&Item]) -> Vec<NotLoaded> {
     let view = world.view();
+    let listed: std::collections::HashSet<&str> = listed.iter().map(|item| &*item.path).collect();
     let omitted = listing.omitted.iter().filter(|(file, omission)| {
-        !matches!(omission, Omission::UserOnly)
-            && listed.iter().all(|item| item.path != view.show(&file.real))
+        !matches!(omission, Omission::UserOnly) && !listed.contains(&*view.show(&file.real))
     });
     let omitted = omitted.map(|(file, omission)| NotLoaded {
         path: view.show(&file.path),
