@@ -114,15 +114,10 @@ impl IndexDir {
                     Child::Sparse(TreeDir { objects: self.index.objects.clone(), id: padded(&entry.id) }),
                 ));
             }
-            // Most directories are small, so their end is looked for in doubling steps.
-            let is_inside = |entry: &Entry| rest_of(entry).starts_with(&rest[..=slash]);
-            let mut reach = 8;
-            while entries.get(at + reach).is_some_and(is_inside) {
-                (at, reach) = (at + reach, reach * 2);
-            }
-            at += entries[at..entries.len().min(at + reach)].partition_point(is_inside).max(1);
             let step =
                 cached.and_then(|tree| tree.children.binary_search_by(|child| child.name[..].cmp(name)).ok());
+            let count = cached.zip(step).and_then(|(tree, step)| tree.children[step].num_entries);
+            at += run_length(&entries[at..], count, |entry| rest_of(entry).starts_with(&rest[..=slash]));
             let dir = Self {
                 index: self.index.clone(),
                 range: self.range.start + start..self.range.start + at,
@@ -132,6 +127,22 @@ impl IndexDir {
             Some((name, Child::Dir(dir)))
         })
     }
+}
+
+/// How many entries at the start are inside one directory. `cached` is git's count of them, if it has one.
+fn run_length(entries: &[Entry], cached: Option<u32>, is_inside: impl Fn(&Entry) -> bool) -> usize {
+    let holds = |at: usize| entries.get(at).is_some_and(&is_inside);
+    if let Some(count) =
+        cached.map(|count| count as usize).filter(|&it| it > 0 && holds(it - 1) && !holds(it))
+    {
+        return count;
+    }
+    // Most directories are small, so their end is looked for in doubling steps.
+    let (mut at, mut reach) = (0, 8);
+    while holds(at + reach) {
+        (at, reach) = (at + reach, reach * 2);
+    }
+    at + entries[at..entries.len().min(at + reach)].partition_point(is_inside).max(1)
 }
 
 /// `git add -N` makes an entry that is no part of the commit.
