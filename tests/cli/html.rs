@@ -177,7 +177,7 @@ fn a_repositorys_text_cannot_leave_the_data() {
     repo.git(&["switch", "--quiet", "--create", branch]);
     for (command, pointer, expected) in [
         ("scan", "/files/0/sections/0/0", format!("# {HOSTILE}")),
-        ("log", "/0/subject", HOSTILE.into()),
+        ("log", "/commits/0/subject", HOSTILE.into()),
         ("audit", "/worktrees/0/status", branch.into()),
     ] {
         let page = html(&repo, command);
@@ -230,7 +230,7 @@ fn log_runs_oldest_first_with_the_cost_before_each_commit() {
     let repo = Repo::new();
     let first = repo.write("CLAUDE.md", "Be brief.\n").commit("One");
     repo.write("CLAUDE.md", "Be brief.\n\n@missing.md\n").commit("Two");
-    let log = data(&html(&repo, "log"));
+    let log = &data(&html(&repo, "log"))["commits"];
     assert_eq!((&log[0]["id"], &log[0]["before"]), (&json!(first), &json!(0)));
     assert_eq!(log[1]["before"], log[0]["max_launch_tokens"]);
     assert_eq!(log[1]["findings"][0]["check"], "broken-import");

@@ -3,8 +3,9 @@
 import js from "@eslint/js";
 
 /** @param {string} names */
-const readonly = (names) => Object.fromEntries(names.split(" ").map((name) => [name, "readonly"]));
-const browser = "document history location matchMedia addEventListener ResizeObserver URLSearchParams";
+const readonly = (names) => Object.fromEntries(names.split(/\s+/).map((name) => [name, "readonly"]));
+const browser = `document history location matchMedia addEventListener ResizeObserver URLSearchParams localStorage
+  innerHeight scrollBy getComputedStyle setTimeout clearTimeout`;
 const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe", "write", "writeln"];
 
 export default [
@@ -14,7 +15,7 @@ export default [
     files: ["crates/report/src/html/**/*.js"],
     languageOptions: {
       sourceType: "script",
-      globals: readonly(`${browser} Node Element HTMLElement HTMLSelectElement`),
+      globals: readonly(`${browser} Node Element HTMLElement`),
     },
     rules: {
       "no-restricted-properties": [

@@ -77,3 +77,39 @@ test("audit puts unusual worktrees first, sorts, filters, and lists memory", () 
     assert.doesNotMatch(await page.content(), /Prefers tabs/);
   });
 });
+
+test("log names its repository and its peak, and what grew in a commit that trips no check", () => {
+  const repo = new Repo("quiet")
+    .commit("Start", { "CLAUDE.md": "Be brief.\n", "api/CLAUDE.md": "Be exact.\n" })
+    .commit("Explain the API", { "api/CLAUDE.md": guide("the API", { Routes: 9 }) })
+    .commit("Trim the API", { "api/CLAUDE.md": "Be exact.\n" });
+  return visit(repo.report("log"), async (page) => {
+    assert.equal(await page.locator("h1").innerText(), "quiet");
+    assert.match((await page.locator(".label").first().textContent()) ?? "", /Explain the API/);
+    await page.locator(".stat", { hasText: "peak" }).getByRole("button", { name: "Explain the API" }).click();
+    assert.match(
+      await page.locator(".panel").innerText(),
+      /api\/CLAUDE\.md\s+\d+ → \d+\s+\+\d+[^]*grew\s+api launch/i,
+    );
+  });
+});
+
+test("audit names the files that make a worktree differ, and groups the faults of memory", () => {
+  const repo = shop();
+  repo.git("worktree", "add", "--quiet", "../behind", "HEAD~2");
+  const memory = `../home/.claude/projects/${repo.root.replace(/[^a-z0-9]/gi, "-")}/memory`;
+  const links = Array.from({ length: 30 }, (_, n) => `- [Note ${n}](note-${n}.md)\n`);
+  repo.write({ [`${memory}/MEMORY.md`]: links.join("") });
+  return visit(repo.report("audit"), async (page) => {
+    const panel = page.locator(".panel");
+    await page.getByRole("button", { name: "behind" }).click();
+    const files = await panel.locator(".changes").innerText();
+    assert.match(files, /packages\/ui\/CLAUDE\.md\s+missing here\s+−\d+/);
+    assert.match(files, /docs\/testing\.md\s+\d+ → \d+\s+−\d+/);
+
+    await page.getByRole("button", { name: "Memory (30 findings)" }).click();
+    assert.match(await panel.locator(".group > details > summary").innerText(), /30\s+memory-index/);
+    await panel.getByRole("searchbox").fill("note-17");
+    assert.match(await panel.locator(".finding").innerText(), /note-17\.md/);
+  });
+});

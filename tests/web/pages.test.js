@@ -39,9 +39,19 @@ for (const command of ["scan", "log", "audit"]) {
       assert.notEqual(await background(), light);
       await page.getByRole("button", { name: "light and dark" }).click();
       assert.equal(await background(), light);
+      await page.reload();
+      assert.equal(await background(), light);
 
       await page.setViewportSize({ width: 390, height: 800 });
       await page.waitForFunction(() => document.documentElement.scrollWidth <= 390);
+    }));
+
+  test(`${command} brings a row's details into view in a narrow window`, () =>
+    visit(usual.report(command), async (page) => {
+      await page.setViewportSize({ width: 800, height: 400 });
+      await page.locator("tbody button").last().click();
+      const box = await page.locator(".panel h2").boundingBox();
+      assert.ok(box && box.y >= 0 && box.y + box.height <= 400, JSON.stringify(box));
     }));
 }
 

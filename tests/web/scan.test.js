@@ -1,6 +1,8 @@
 // The page of `scan`, by mouse and by keyboard.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 
 import { visit } from "./browser.js";
@@ -181,3 +183,52 @@ test("a scan of one directory has it at the top", () =>
     await assertAgreesWithExplain(page, "services/search/src/index.ts");
     assert.deepEqual(await trail(page), ["services"]);
   }));
+
+test("a finding leads to its directories and files, and search finds every path", () => {
+  const linked = shop().write({ "docs/shared.md": "Be brief.\n" });
+  fs.symlinkSync("../docs/shared.md", path.join(linked.root, "infra/CLAUDE.md"));
+  return visit(linked.report("scan"), async (page) => {
+    const list = page.locator(".rankings");
+    await list.getByRole("button", { name: /^Findings/ }).click();
+    await list.getByRole("button", { name: "services/payments", exact: true }).first().click();
+    assert.equal(await title(page), "services/payments");
+    await list.getByRole("button", { name: "apps/storefront/AGENTS.md:1" }).click();
+    assert.match(await page.locator(".panel").innerText(), /does not load[^]*hidden by/i);
+
+    await search(page, "infra/CLAUDE.md");
+    assert.equal(await title(page), "docs/shared.md");
+    await search(page, "storefront agents");
+    assert.equal(await title(page), "apps/storefront/AGENTS.md");
+  });
+});
+
+test("the costliest stand out where all are over budget, and long names keep their ends", () => {
+  const name = (/** @type {string} */ end) => `${"a-very-long-name-".repeat(12)}${end}`;
+  const over = new Repo("over").write({
+    "ctxgate.toml": "[budget]\nlaunch = 10\n",
+    "CLAUDE.md": guide("all", { Notes: 5 }),
+    [`${name("light")}/a.ts`]: "",
+    [`${name("heavy")}/CLAUDE.md`]: guide("heavy", { Notes: 40 }),
+  });
+  return visit(over.report("scan"), async (page) => {
+    const colour = (/** @type {string} */ end) =>
+      tile(page, name(end)).evaluate((one) => getComputedStyle(one).backgroundColor);
+    assert.notEqual(await colour("light"), await colour("heavy"));
+    assert.match(await tile(page, name("heavy")).locator("b").innerText(), /^▲ a-very.*….*heavy$/);
+  });
+});
+
+test("listings and tasks have the figures of the JSON", () => {
+  const skilled = shop().commit("Add a skill", {
+    ".claude/skills/ship/SKILL.md": "---\ndescription: Ships a release to the shop.\n---\nSteps.\n",
+  });
+  const { directories, tasks } = JSON.parse(skilled.run("scan", "--tasks", "--format", "json"));
+  return visit(skilled.report("scan"), async (page) => {
+    assert.ok(
+      (await page.locator(".listings").innerText()).startsWith(`+ ${directories[0].listing_tokens} for`),
+    );
+    assert.ok(
+      (await page.locator(".stat", { hasText: "Median" }).innerText()).includes(figure(tasks.median)),
+    );
+  });
+});

@@ -48,7 +48,7 @@ pub fn run(args: &args::Audit, global: &Global) -> Result<Verdict> {
     })
 }
 
-fn row((worktree, Audited { name, state, findings }): (Worktree, Audited)) -> model::Worktree {
+fn row((worktree, Audited { name, state, findings, files }): (Worktree, Audited)) -> model::Worktree {
     let (state, costs, error) = match state {
         State::Read(costs) => (if worktree.is_locked { "locked" } else { "ok" }, Some(costs), None),
         State::Missing => ("missing", None, None),
@@ -64,6 +64,7 @@ fn row((worktree, Audited { name, state, findings }): (Worktree, Audited)) -> mo
         error,
         costs,
         findings,
+        files,
         errors: 0,
         warnings: 0,
     }

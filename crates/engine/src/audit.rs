@@ -17,7 +17,11 @@ use ctxgate_source::{Commit, Repository, Worktree};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{memory, workspace::Workspace};
+use crate::{
+    file_costs::{FileChange, FileCosts},
+    memory,
+    workspace::Workspace,
+};
 
 pub struct Audit {
     /// In the order of the worktrees that were given.
@@ -33,6 +37,8 @@ pub struct Audited {
     pub state: State,
     /// Those that no other worktree has.
     pub findings: Vec<Finding>,
+    /// The files whose cost differs from that in the first worktree that could be read.
+    pub files: Vec<FileChange>,
 }
 
 pub enum State {
@@ -53,6 +59,7 @@ struct Inspected {
     files: WorktreeFiles,
     policy: Arc<Policy>,
     costs: LaunchCosts,
+    file_costs: FileCosts,
     findings: Vec<Finding>,
     memory: Vec<Inventory>,
 }
@@ -73,17 +80,23 @@ pub fn audit(workspace: &Workspace, worktrees: &[Worktree], step: &(dyn Fn() + S
     let differences = side_by_side(workspace, repository, worktrees, &readable);
 
     let (mut audited, mut memory) = (Vec::new(), Vec::new());
+    let mut first_costs = None;
     for ((worktree, result), mut findings) in worktrees.iter().zip(results).zip(differences) {
+        let mut files = Vec::new();
         let state = match result {
             None => State::Missing,
             Some(Err(error)) => State::Unreadable(format!("{error:#}")),
             Some(Ok(own)) => {
                 findings.splice(0..0, own.findings);
                 own.memory.into_iter().for_each(|store| add_store(&mut memory, store));
+                match &first_costs {
+                    Some(first) => files = own.file_costs.since(first),
+                    None => first_costs = Some(own.file_costs),
+                }
                 State::Read(own.costs)
             }
         };
-        audited.push(Audited { name: name(workspace, worktree), state, findings });
+        audited.push(Audited { name: name(workspace, worktree), state, findings, files });
     }
     let main = worktrees.first().filter(|first| first.is_main).map(|main| &main.path);
     let mut findings = pool(
@@ -125,6 +138,7 @@ fn inspect(workspace: &Workspace, repository: &Repository, worktree: &Worktree) 
         findings: workspace.gate(&policy).inspect(&world, &stores, Vec::new()).findings,
         files: WorktreeFiles::new(name(workspace, worktree), &world, worktree.may_be_sparse()),
         costs: LaunchCosts::of(&world),
+        file_costs: FileCosts::of(&world),
         memory: stores.iter().map(Store::inventory).collect(),
         policy,
     };

@@ -8,6 +8,7 @@ pub mod branch;
 pub mod check;
 mod comparison;
 pub mod explain;
+mod file_costs;
 pub mod fix;
 pub mod init;
 pub mod judge;
@@ -20,6 +21,7 @@ pub mod tasks;
 mod workspace;
 
 pub use comparison::{Comparison, Version};
+pub use file_costs::FileChange;
 pub use workspace::{Options, Which, Workspace, keep};
 
 /// Walks recurse once for each level of directories, and a waiting thread takes on other walks.

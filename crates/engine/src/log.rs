@@ -9,13 +9,14 @@ use std::{
 use anyhow::{Result, anyhow};
 use ctxgate_checks::{Comments, Gate};
 use ctxgate_context::{Snapshot, Tokens, World};
-use ctxgate_policy::{Finding, Policy, Secrets};
+use ctxgate_policy::{Finding, Policy, Row, Secrets};
 use ctxgate_source::Commit;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::{
     comparison::{Comparison, Version},
+    file_costs::{FileChange, FileCosts},
     workspace::{Workspace, date_of, keep},
 };
 
@@ -35,6 +36,16 @@ pub struct Entry {
     /// The costliest launch at its first parent.
     #[serde(skip)]
     pub before: Tokens,
+    #[serde(skip)]
+    pub growth: Growth,
+}
+
+/// Where a commit changed costs, whether or not a check objects. Empty unless it was asked for.
+#[derive(Default, Serialize)]
+pub struct Growth {
+    pub files: Vec<FileChange>,
+    /// Those that grew, the largest rise first.
+    pub directories: Vec<Row>,
 }
 
 impl Entry {
@@ -78,6 +89,7 @@ pub fn commits(workspace: &Workspace, range: Option<&str>, limit: Option<usize>)
 pub fn entries(
     workspace: &'static Workspace,
     history: &'static [Commit],
+    with_growth: bool,
     step: &(dyn Fn() + Sync),
 ) -> Result<Vec<Entry>> {
     // Worlds are derived in order, under this lock, and checked side by side. These are threads of their
@@ -89,7 +101,7 @@ pub fn entries(
         Some(derive(workspace, commit, previous).map(|job| (at, job)))
     };
     let work = || {
-        let checked = std::iter::from_fn(next).map(|job| job.map(|(at, job)| (at, check(job))));
+        let checked = std::iter::from_fn(next).map(|job| job.map(|(at, job)| (at, check(job, with_growth))));
         checked.inspect(|_| step()).collect::<Result<Vec<_>>>()
     };
     let parts = thread::scope(|scope| {
@@ -146,7 +158,7 @@ fn derive<'a>(
     Ok(Job { commit, comparison, parent: previous.map_or(older, |previous| previous.world), notes })
 }
 
-fn check(Job { commit, comparison, parent, notes }: Job) -> Entry {
+fn check(Job { commit, comparison, parent, notes }: Job, with_growth: bool) -> Entry {
     // An exception holds or has expired as it did on the commit's own day.
     let today = date_of(Timestamp::from_second(commit.time).unwrap_or_default());
     let gate = Gate { today, ..comparison.gate() };
@@ -161,5 +173,20 @@ fn check(Job { commit, comparison, parent, notes }: Job) -> Entry {
         fixed: outcome.fixed,
         notes,
         before: parent.max_launch_tokens(),
+        growth: if with_growth { growth(&comparison, &parent) } else { Growth::default() },
     }
+}
+
+fn growth(comparison: &Comparison, parent: &World) -> Growth {
+    const MAX_ROWS: usize = 50;
+    let world = &comparison.world;
+    if world.shares_layout_with(parent) && world.edited_in(parent).is_empty() {
+        return Growth::default();
+    }
+    let rise = |row: &Row| row.after.over(row.before.unwrap_or(row.after));
+    let mut directories = comparison.gate().changed_costs(world, &comparison.baselines);
+    directories.retain(|row| rise(row).0 > 0);
+    directories.sort_by_key(|row| std::cmp::Reverse(rise(row)));
+    directories.truncate(MAX_ROWS);
+    Growth { files: FileCosts::of(world).since(&FileCosts::of(parent)), directories }
 }

@@ -24,6 +24,8 @@ pub(super) struct Tables {
     /// Sets of scoped rules, as indexes of files.
     rules: Pool<Vec<usize>>,
     reasons: Pool<String>,
+    /// The path of each link that loads, with the file that it leads to.
+    links: Pool<(String, usize)>,
 }
 
 /// A context's tokens, and what its own step loads and skips. Then the scoped rules on its way, or why the
@@ -129,7 +131,7 @@ impl<'a> Contexts<'a> {
     }
 
     pub fn finish(self) -> (Tables, Vec<File>) {
-        let file = |&id| File::new(self.world, id, self.secretly_named.contains(&id));
+        let file = |&id| File::new(self.scan, id, self.secretly_named.contains(&id));
         let files = self.files.in_order().into_iter().map(file).collect();
         (self.tables, files)
     }
@@ -155,8 +157,9 @@ impl<'a> Contexts<'a> {
         for load in all.clone() {
             let mut reason = reason(self.scan.world, load, launch, is_read.then_some(""));
             if load.path != self.world.layout().file(load.file).real {
-                reason +=
-                    &format!(", through the link {}", Secrets::mask(&self.world.view().show(&load.path)));
+                let link = Secrets::mask(&self.world.view().show(&load.path));
+                reason += &format!(", through the link {link}");
+                self.tables.links.add((link, self.files.add(load.file)));
                 self.secretly_named.extend(Secrets::fill(&load.path).then_some(load.file));
             }
             let depth = load.chain(all.clone()).len();

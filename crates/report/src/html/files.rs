@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use ctxgate_context::{FileId, Scope, Tokens, World, document::Section};
+use ctxgate_context::{FileId, Scope, Tokens, document::Section};
 use ctxgate_policy::{Masked, Secrets};
 use serde::Serialize;
 
-use crate::text::clip;
+use crate::{model::Scan, text::clip};
 
 const SECTIONS: usize = 12;
 const HEADING_CHARS: usize = 120;
@@ -16,6 +16,8 @@ pub(super) struct File {
     path: String,
     scope: Scope,
     tokens: Tokens,
+    /// The part of the recent tasks that load it, if there is history.
+    task_share: Option<f64>,
     /// Its `paths`, if it is scoped.
     patterns: Vec<String>,
     /// The costliest, each as its heading, line and tokens.
@@ -34,7 +36,8 @@ enum Withheld {
 
 impl File {
     /// `has_secret_name` tells whether a link to it is named like a file of credentials.
-    pub fn new(world: &World, id: FileId, has_secret_name: bool) -> Self {
+    pub fn new(scan: &Scan, id: FileId, has_secret_name: bool) -> Self {
+        let world = scan.world;
         let (document, path) = (world.document(id), world.show(id));
         let withheld = if has_secret_name || Secrets::fill(&path) {
             Some(Withheld::Credentials)
@@ -43,6 +46,13 @@ impl File {
         };
         let masked = Masked::new(&[], document);
         let mut sections = if withheld.is_some() { Vec::new() } else { masked.sections() };
+        // A title that all other headings stand under would only repeat the file's own figure.
+        let is_title = |section: &Section| {
+            !section.heading.starts_with("##") && section.tokens.0 * 100 >= document.tokens().0 * 98
+        };
+        if sections.len() > 1 {
+            sections.retain(|section| !is_title(section));
+        }
         sections.sort_by_key(|section| Reverse(section.tokens));
         let shown = |Section { heading, line, tokens, .. }| {
             (clip(&heading, HEADING_CHARS).into_owned(), line, tokens)
@@ -51,6 +61,7 @@ impl File {
             path,
             scope: world.layout().file(id).scope,
             tokens: document.tokens(),
+            task_share: scan.task_loads.as_ref().map(|loads| loads.share(id)),
             patterns: document.paths().iter().map(|pattern| masked.quotation(&pattern.written)).collect(),
             sections: sections.into_iter().take(SECTIONS).map(shown).collect(),
             withheld,

@@ -2,7 +2,7 @@
 //!
 //! Tens of thousands of directories share few contexts, so everything is stored once and named by index.
 
-use ctxgate_context::{Tokens, file_name};
+use ctxgate_context::{TaskCosts, TaskLoads, Tokens, file_name};
 use ctxgate_policy::Finding;
 use serde::Serialize;
 
@@ -26,6 +26,7 @@ pub(super) struct Map<'a> {
     #[serde(flatten)]
     tables: Tables,
     files: Vec<File>,
+    tasks: Option<TaskCosts>,
     findings: &'a [Finding],
 }
 
@@ -40,9 +41,9 @@ struct Directories {
     causes: Vec<usize>,
 }
 
-/// The launch and read budgets, the launch, and the reads, costliest first.
+/// The launch and read budgets, the launch, the reads (costliest first), and the listings with their budget.
 #[derive(PartialEq, Eq, Hash, Serialize)]
-struct Profile(Tokens, Tokens, usize, Vec<usize>);
+struct Profile(Tokens, Tokens, usize, Vec<usize>, Tokens, Option<Tokens>);
 
 impl<'a> Map<'a> {
     pub fn of(scan: &'a Scan) -> Self {
@@ -64,6 +65,8 @@ impl<'a> Map<'a> {
                 directory.limits.read,
                 contexts.launch(area),
                 reads.iter().map(|(read, cause)| contexts.read(area, read, *cause)).collect(),
+                directory.listing_tokens,
+                directory.limits.listing,
             )));
         }
         let (tables, files) = contexts.finish();
@@ -76,6 +79,7 @@ impl<'a> Map<'a> {
             profiles,
             tables,
             files,
+            tasks: scan.task_loads.as_ref().map(TaskLoads::summary),
             findings: &scan.findings,
         }
     }

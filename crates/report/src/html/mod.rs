@@ -12,7 +12,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use ctxgate_context::memory::Inventory;
 use ctxgate_context::{Tokens, file_name};
-use ctxgate_engine::{audit::LaunchCosts, log::Entry};
+use ctxgate_engine::{
+    FileChange,
+    audit::LaunchCosts,
+    log::{Entry, Growth},
+};
 use ctxgate_policy::{Finding, Secrets};
 use serde::Serialize;
 
@@ -36,8 +40,10 @@ const SCAN: Page = Page {
     style: join!("base.css", "scan.css"),
     script: join!(
         "dom.js",
+        "address.js",
         "findings.js",
         "scan/atlas.js",
+        "scan/state.js",
         "scan/layout.js",
         "scan/paint.js",
         "scan/treemap.js",
@@ -50,11 +56,18 @@ const SCAN: Page = Page {
 };
 const LOG: Page = Page {
     style: join!("base.css", "log.css"),
-    script: join!("dom.js", "findings.js", "log/chart.js", "log/main.js"),
+    script: join!("dom.js", "address.js", "findings.js", "log/chart.js", "log/main.js"),
 };
 const AUDIT: Page = Page {
     style: join!("base.css", "audit.css"),
-    script: join!("dom.js", "findings.js", "audit/memory.js", "audit/table.js", "audit/main.js"),
+    script: join!(
+        "dom.js",
+        "address.js",
+        "findings.js",
+        "audit/memory.js",
+        "audit/table.js",
+        "audit/main.js"
+    ),
 };
 
 pub(crate) fn scan(scan: &Scan) -> String {
@@ -63,13 +76,21 @@ pub(crate) fn scan(scan: &Scan) -> String {
 
 pub(crate) fn log(log: &Log) -> String {
     #[derive(Serialize)]
+    struct Data<'a> {
+        name: &'a str,
+        commits: Vec<Point<'a>>,
+    }
+    #[derive(Serialize)]
     struct Point<'a> {
         #[serde(flatten)]
         commit: &'a Entry,
         before: Tokens,
+        #[serde(flatten)]
+        growth: &'a Growth,
     }
-    let oldest_first = log.commits.iter().rev().map(|commit| Point { commit, before: commit.before });
-    LOG.render(&oldest_first.collect::<Vec<_>>())
+    let oldest_first = log.commits.iter().rev();
+    let commits = oldest_first.map(|commit| Point { commit, before: commit.before, growth: &commit.growth });
+    LOG.render(&Data { name: file_name(&log.root), commits: commits.collect() })
 }
 
 pub(crate) fn audit(audit: &Audit) -> String {
@@ -87,6 +108,7 @@ pub(crate) fn audit(audit: &Audit) -> String {
         state: &'a str,
         error: Option<String>,
         costs: Option<&'a LaunchCosts>,
+        files: &'a [FileChange],
         errors: usize,
         warnings: usize,
     }
@@ -102,6 +124,7 @@ pub(crate) fn audit(audit: &Audit) -> String {
         state: worktree.state,
         error: worktree.error.as_deref().map(Secrets::mask),
         costs: worktree.costs.as_ref(),
+        files: &worktree.files,
         errors: worktree.errors,
         warnings: worktree.warnings,
     });

@@ -1,7 +1,7 @@
 //! The report of `audit`.
 
 use ctxgate_context::memory::Inventory;
-use ctxgate_engine::audit::LaunchCosts;
+use ctxgate_engine::{FileChange, audit::LaunchCosts};
 use ctxgate_policy::{Finding, Level};
 use serde::Serialize;
 
@@ -33,6 +33,9 @@ pub struct Worktree {
     pub costs: Option<LaunchCosts>,
     /// Its own findings. The counts also take in those that it shares.
     pub findings: Vec<Finding>,
+    /// Those whose cost differs from the main worktree's.
+    #[serde(skip)]
+    pub files: Vec<FileChange>,
     pub errors: usize,
     pub warnings: usize,
 }

@@ -38,6 +38,8 @@ pub struct Comparison {
 
 #[derive(Serialize)]
 pub struct Log {
+    #[serde(skip)]
+    pub root: String,
     /// Newest first.
     pub commits: Vec<Entry>,
     /// Whether to list commits that changed nothing too.

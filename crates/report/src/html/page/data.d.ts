@@ -42,23 +42,47 @@ interface ScanData {
   skips: [path: string, reason: number][];
   rules: number[][];
   reasons: string[];
+  links: [path: string, file: number][];
   files: InstructionFile[];
+  /** What the recent commits would have cost as tasks, if there is history. */
+  tasks: { commits: number; mean: number; median: number; p90: number } | null;
   findings: Finding[];
 }
 
-type Profile = [launchBudget: number, readBudget: number, launch: number, reads: number[]];
+type Profile = [
+  launchBudget: number,
+  readBudget: number,
+  launch: number,
+  reads: number[],
+  listing: number,
+  listingBudget: number | null,
+];
 type Load = [file: number, reason: number, depth: number];
 
 interface InstructionFile {
   path: string;
   scope: string;
   tokens: number;
+  /** The part of the recent tasks that load it, from 0 to 1. */
+  task_share: number | null;
   patterns: string[];
   sections: [heading: string, line: number, tokens: number][];
   withheld?: "credentials" | "personal";
 }
 
-/** `log` embeds a list of these, oldest first. */
+interface LogData {
+  name: string;
+  /** Oldest first. */
+  commits: Commit[];
+}
+
+/** A file's tokens on two sides. A side on which it does not load has none. */
+interface FileChange {
+  path: string;
+  before: number | null;
+  after: number | null;
+}
+
 interface Commit {
   id: string;
   subject: string;
@@ -68,6 +92,8 @@ interface Commit {
   launch_budget: number;
   findings: Finding[];
   fixed: Finding[];
+  files: FileChange[];
+  directories: CostRow[];
   notes?: string[];
 }
 
@@ -86,6 +112,8 @@ interface Worktree {
   costs: { root_launch_tokens: number; max_launch_tokens: number; costliest_directory: string } | null;
   errors: number;
   warnings: number;
+  /** From the main worktree to this one. */
+  files: FileChange[];
 }
 
 interface MemoryStore {

@@ -2,6 +2,7 @@
 // nodes and attribute values, so nothing from a repository is ever parsed as markup.
 
 /* exported embedded, svg, count, signed, percent, prose, button, meter, paged, choice, stat, section, mount */
+/* exported tail, reveal, sortingHead, fileChanges */
 
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
@@ -77,9 +78,67 @@ function percent(share) {
   return `${number(share > 1 ? Math.ceil(share * 100 - 1e-9) : Math.floor(share * 100 + 1e-9))}%`;
 }
 
-/** A message, with what it has in backticks set as code. @param {string} text @returns {Child[]} */
-function prose(text) {
-  return text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? el("code", "", part) : part));
+/** @typedef {(path: string, text: string) => Child} Link Makes a link of a path, if the page knows it. */
+
+/**
+ * A message, with what it has in backticks set as code, and each path that `link` knows as a link.
+ * @param {string} text
+ * @param {Link} [link]
+ * @returns {Child[]}
+ */
+function prose(text, link) {
+  /** @param {string} word */
+  const linked = (word) => /[./]/.test(word) && link?.(word.replace(/:\d+$/, ""), word);
+  return text.split(/`([^`]+)`/).flatMap((part, at) => {
+    if (at % 2) return linked(part) || el("code", "", part);
+    return link ? part.split(/([^\s,;"]*[^\s,;:."])/).map((word) => linked(word) || word) : part;
+  });
+}
+
+/** A name that loses its start where it has no room, since names tend to differ at the end. @param {string} name */
+function tail(name) {
+  return el("span", { class: "clip tail", title: name }, el("bdi", "", name));
+}
+
+/** In a narrow window the details are above or below the list. Scrolls just enough to show them. @param {HTMLElement} panel */
+function reveal(panel) {
+  const { top, height } = panel.getBoundingClientRect();
+  const lowest = innerHeight - Math.min(height, innerHeight / 2);
+  if (top < 0 || top > lowest) scrollBy(0, top < 0 ? top - 12 : top - lowest);
+}
+
+/**
+ * The head of a column that sorts its table.
+ * @param {string} title
+ * @param {string} kind
+ * @param {() => void} sort
+ */
+function sortingHead(title, kind, sort) {
+  return el("th", { scope: "col", class: kind }, button("sort", sort, title));
+}
+
+/**
+ * Files with their tokens before and after, the largest change first.
+ * @param {FileChange[]} files
+ * @param {{came: string, went: string}} words For a file that loads on only one side.
+ */
+function fileChanges(files, { came, went }) {
+  /** @param {FileChange} file */
+  const change = ({ before, after }) => (after ?? 0) - (before ?? 0);
+  /** @param {FileChange} file */
+  const row = (file) => {
+    const { path, before, after } = file;
+    const state = before === null ? came : after === null ? went : `${number(before)} → ${number(after)}`;
+    return el(
+      "li",
+      "",
+      el("span", "path", path),
+      el("span", "dim", state),
+      el("b", "number", signed(change(file))),
+    );
+  };
+  const sorted = files.toSorted((a, b) => Math.abs(change(b)) - Math.abs(change(a)));
+  return paged(el("ul", "changes"), sorted, row, 10);
 }
 
 /** @param {string | Attributes} attributes @param {() => void} act @param {Child[]} children */
@@ -159,7 +218,18 @@ function themeSwitch() {
   const root = document.documentElement;
   const isDark = () =>
     root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  const flip = () => (root.dataset.theme = isDark() ? "light" : "dark");
+  /** Sandboxed viewers have no storage, and there the choice lasts until the page closes. @param {string} [theme] */
+  function remember(theme) {
+    try {
+      if (theme) localStorage.setItem("ctxgate-theme", theme);
+      return localStorage.getItem("ctxgate-theme") ?? undefined;
+    } catch {
+      return theme;
+    }
+  }
+  const flip = () => (root.dataset.theme = remember(isDark() ? "light" : "dark"));
+  const kept = remember();
+  if (kept) root.dataset.theme = kept;
   return button({ class: "tool", "aria-label": "Switch between light and dark" }, flip, "◐ Theme");
 }
 

@@ -1,10 +1,10 @@
 // The page of `audit`: the table of worktrees, beside the findings and memory.
 
 /* global el, number, count, choice, stat, section, mount, embedded */
-/* global tally, findingList, memoryList, worktreeTable */
+/* global tally, findingList, isInStore, memoryList, worktreeTable, fileChanges, reveal, addressParts, record */
 
 /** @param {Worktree} worktree @param {Finding[]} findings */
-function worktreePanel({ path, status, state, error, costs }, findings) {
+function worktreePanel({ path, status, state, error, costs, files }, findings) {
   const own = findings.filter((finding) => finding.worktrees?.includes(path));
   const [alone, shared] = [true, false].map((is) =>
     own.filter(({ worktrees }) => (worktrees?.length === 1) === is),
@@ -22,15 +22,25 @@ function worktreePanel({ path, status, state, error, costs }, findings) {
         "p",
         "total",
         el("b", "", number(costs.max_launch_tokens)),
-        el("span", "dim", "tokens at the costliest launch, in ", el("code", "", costs.costliest_directory)),
+        el(
+          "span",
+          "dim",
+          "tokens at the costliest launch, in ",
+          costs.costliest_directory === "." ? "the root" : el("code", "", costs.costliest_directory),
+        ),
+      ),
+    files.length > 0 &&
+      section(
+        "Files that differ from the main worktree's",
+        fileChanges(files, { came: "only here", went: "missing here" }),
       ),
     costs && section("Findings only here", findingList(alone)),
     shared.length > 0 && section("Shared with other worktrees", findingList(shared)),
   );
 }
 
-/** @param {AuditData} data */
-function auditStats({ worktrees, findings, memory }) {
+/** @param {AuditData} data @param {Finding[]} inMemory */
+function auditStats({ worktrees, findings, memory }, inMemory) {
   const read = worktrees.flatMap(({ costs }) => costs ?? []);
   const launches = read.map((costs) => costs.max_launch_tokens);
   const differing = read.filter(
@@ -44,19 +54,24 @@ function auditStats({ worktrees, findings, memory }) {
     stat("Costliest launch", number(Math.max(0, ...launches)), "tokens, in any worktree"),
     stat("Differ in cost", number(differing.length), "from the main worktree"),
     stat("Findings", number(findings.length), tally(findings), findings[0]?.level === "error"),
-    stat("Memory", count(topics.length, "topic"), `in ${count(memory.length, "directory")}`),
+    stat(
+      "Memory",
+      count(topics.length, "topic"),
+      inMemory.length > 0 ? tally(inMemory) : `in ${count(memory.length, "directory")}`,
+    ),
   ];
 }
 
 /** @param {AuditData} data */
 function auditPage(data) {
   const { worktrees, findings, memory } = data;
-  let chosen = worktrees.at(0);
+  const inMemory = findings.filter((finding) => memory.some((store) => isInStore(finding, store)));
+  let [view, chosen] = ["findings", worktrees.at(0)];
   /** @type {Record<string, () => HTMLElement>} */
   const views = {
     findings: () => findingList(findings),
     worktree: () => (chosen ? worktreePanel(chosen, findings) : el("p", "empty", "No worktrees.")),
-    memory: () => memoryList(memory),
+    memory: () => memoryList(memory, inMemory),
   };
   const panel = el("div", { class: "panel", tabindex: 0 });
   const tabs = choice(
@@ -64,17 +79,44 @@ function auditPage(data) {
     [
       ["findings", "All findings"],
       ["worktree", "Worktree"],
-      ["memory", "Memory"],
+      ["memory", inMemory.length > 0 ? `Memory (${count(inMemory.length, "finding")})` : "Memory"],
     ],
-    show,
+    go,
+  );
+  const side = el(
+    "aside",
+    { class: "card side", "aria-label": "Details" },
+    el("div", "bar", tabs.element),
+    panel,
   );
   const table = worktreeTable(worktrees, (worktree) => {
-    chosen = worktree;
-    show("worktree");
+    go("worktree", worktree);
+    reveal(side);
   });
 
-  /** @param {string} view */
-  function show(view) {
+  /** @param {string} to @param {Worktree} [worktree] */
+  function go(to, worktree = chosen) {
+    const address = () => new URLSearchParams({ view, worktree: chosen?.path ?? "" });
+    const before = address();
+    [view, chosen] = [to, worktree];
+    show();
+    record(before, address());
+  }
+
+  function showAddressed() {
+    const parts = addressParts();
+    const [name, path] = [parts.get("view") ?? "", parts.get("worktree")];
+    const named = worktrees.find((worktree) => worktree.path === path);
+    [view, chosen] = [
+      Object.hasOwn(views, name) ? name : named ? "worktree" : "findings",
+      named ?? worktrees.at(0),
+    ];
+    show();
+    if (path && !named)
+      panel.prepend(el("p", { class: "notice", role: "alert" }, `This report has no worktree ${path}.`));
+  }
+
+  function show() {
     tabs.show(view);
     panel.replaceChildren(views[view]());
     panel.scrollTop = 0;
@@ -102,7 +144,7 @@ function auditPage(data) {
       command: "audit",
       title: data.name,
       remark: "Every worktree in the personal view",
-      stats: auditStats(data),
+      stats: auditStats(data, inMemory),
     },
     el(
       "section",
@@ -110,9 +152,10 @@ function auditPage(data) {
       el("div", "bar", el("h2", "", "Worktrees"), shown, el("div", "search", filter)),
       el("div", "scroll", table.element),
     ),
-    el("aside", { class: "card side", "aria-label": "Details" }, el("div", "bar", tabs.element), panel),
+    side,
   );
-  show("findings");
+  addEventListener("popstate", showAddressed);
+  showAddressed();
 }
 
 auditPage(/** @type {AuditData} */ (embedded()));

@@ -1,7 +1,7 @@
 // The inventory of memory: names, sizes and ages. None of its text is in the report.
 
-/* global el, count, meter, paged, section */
-/* exported memoryList */
+/* global el, count, meter, paged, section, findingList */
+/* exported isInStore, memoryList */
 
 /** @param {MemoryStore["topics"][string][number]} topic */
 function topicRow({ path, bytes, age_days: age }) {
@@ -9,8 +9,13 @@ function topicRow({ path, bytes, age_days: age }) {
   return el("li", "", el("span", "path", path), el("span", "dim", count(bytes, "byte") + when));
 }
 
-/** @param {MemoryStore} store */
-function storeItem({ agent, directory, why, state, index, topics }) {
+/** @param {Finding} finding @param {MemoryStore} store */
+function isInStore({ path }, { directory }) {
+  return `${path}/`.startsWith(`${directory}/`);
+}
+
+/** @param {MemoryStore} store @param {Finding[]} findings Those in it. */
+function storeItem({ agent, directory, why, state, index, topics }, findings) {
   const kinds = Object.entries(topics).map(([kind, files]) => {
     const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
     const summary = el(
@@ -27,13 +32,23 @@ function storeItem({ agent, directory, why, state, index, topics }) {
     el("p", "path", directory),
     el("p", "why", why),
     el("p", "gauge index", state, index && meter(index.loaded_lines / index.lines)),
+    findings.length > 0 && findingList(findings),
     ...kinds,
   );
 }
 
-/** @param {MemoryStore[]} stores */
-function memoryList(stores) {
+/** @param {MemoryStore[]} stores @param {Finding[]} findings */
+function memoryList(stores, findings) {
   return stores.length > 0
-    ? paged(el("div"), stores, storeItem, 10)
+    ? paged(
+        el("div"),
+        stores,
+        (store) =>
+          storeItem(
+            store,
+            findings.filter((finding) => isInStore(finding, store)),
+          ),
+        10,
+      )
     : el("p", "empty", "No memory directories.");
 }

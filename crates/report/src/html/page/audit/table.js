@@ -1,6 +1,6 @@
 // The worktrees side by side: a row for each, with all bars on one scale.
 
-/* global el, button, number, signed, meter, MARKS */
+/* global el, button, number, signed, meter, tail, sortingHead, MARKS */
 /* exported worktreeTable */
 
 /**
@@ -44,15 +44,14 @@ function worktreeColumns(worktrees, choose) {
       title: "Worktree",
       kind: "half",
       key: name,
-      cell: (worktree) =>
-        button({ class: "link clip", title: worktree.path }, () => choose(worktree), name(worktree)),
+      cell: (worktree) => button("link", () => choose(worktree), tail(name(worktree))),
     },
     {
       title: "Branch",
       kind: "half",
       key: ({ status }) => status,
       cell: ({ status, costs }) =>
-        el("span", { class: costs ? "clip" : "clip error", title: status }, !costs && "✕ ", status),
+        costs ? tail(status) : el("span", { class: "clip error", title: status }, "✕ ", status),
     },
     cost("Root launch", "root_launch_tokens"),
     cost("Costliest launch", "max_launch_tokens"),
@@ -92,13 +91,7 @@ function worktreeTable(worktrees, choose) {
     return { worktree, element };
   });
   const body = el("tbody", "", ...rows.map((row) => row.element));
-  const heads = columns.map(({ title, kind }, at) =>
-    el(
-      "th",
-      { scope: "col", class: kind },
-      button("sort", () => sort(at), title),
-    ),
-  );
+  const heads = columns.map(({ title, kind }, at) => sortingHead(title, kind, () => sort(at)));
 
   /** @param {number} by */
   function sort(by) {

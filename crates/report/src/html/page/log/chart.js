@@ -1,7 +1,7 @@
 // The chart of `log`: the costliest launch at each commit, the budget, and a mark for each regression and fix.
 
 /* global el, svg, number, MARKS */
-/* exported verdictOf, Chart */
+/* exported verdictOf, riseOf, Chart */
 
 const MARGIN = { left: 56, right: 20, top: 62, bottom: 28 };
 const LABEL = { rows: 3, height: 17, characters: 34, characterWidth: 6.4 };
@@ -12,6 +12,11 @@ function verdictOf({ findings, fixed }) {
   return level === "error" || level === "warning" || fixed.length === 0 ? level : "fixed";
 }
 
+/** What a commit added to the costliest launch. @param {Commit} commit */
+function riseOf(commit) {
+  return commit.max_launch_tokens - commit.before;
+}
+
 /** Round values from 0 to past `most`. @param {number} most */
 function ticks(most) {
   const power = 10 ** Math.floor(Math.log10(Math.max(most / 4, 1)));
@@ -20,7 +25,7 @@ function ticks(most) {
 }
 
 class Chart {
-  /** @param {Commit[]} commits @param {(at: number) => void} choose */
+  /** @param {Commit[]} commits @param {(at: number, run?: string) => void} choose */
   constructor(commits, choose) {
     this.commits = commits;
     this.chosen = 0;
@@ -53,7 +58,7 @@ class Chart {
       const next = event.altKey || event.ctrlKey || event.metaKey ? undefined : this.target(event.key);
       if (next === undefined) return;
       event.preventDefault();
-      if (next >= 0 && next < commits.length) choose(next);
+      if (next >= 0 && next < commits.length) choose(next, "arrows");
     });
     new ResizeObserver(() => this.draw()).observe(this.element);
   }
@@ -114,17 +119,16 @@ class Chart {
     return parts;
   }
 
-  /** Names as many regressions as there is room for: errors first, then by what they added. */
+  /** Names as many commits as there is room for: the largest rises, then errors, then warnings and other rises. */
   labels() {
-    /** @param {Commit} commit */
-    const weight = (commit) =>
-      (verdictOf(commit) === "error" ? 1e9 : 0) + commit.max_launch_tokens - commit.before;
-    const regressions = [...this.commits.entries()]
-      .filter(([, commit]) => ["error", "warning"].includes(verdictOf(commit) ?? ""))
-      .sort(([, a], [, b]) => weight(b) - weight(a));
+    const byRise = [...this.commits.entries()].sort(([, a], [, b]) => riseOf(b) - riseOf(a));
+    const rises = byRise.filter(([, commit]) => riseOf(commit) > 0);
+    /** @param {string} verdict */
+    const found = (verdict) => byRise.filter(([, commit]) => verdictOf(commit) === verdict);
+    const named = new Set([...rises.slice(0, LABEL.rows), ...found("error"), ...found("warning"), ...rises]);
     /** @type {{row: number, x: number, start: number, end: number}[]} */
     const placed = [];
-    return regressions.flatMap(([at, { id, subject, max_launch_tokens }]) => {
+    return [...named].flatMap(([at, { id, subject, max_launch_tokens }]) => {
       const letters = [...subject];
       const text = `${id.slice(0, 7)} ${letters.slice(0, LABEL.characters).join("")}${letters.length > LABEL.characters ? "…" : ""}`;
       const [x, width] = [this.x(at), text.length * LABEL.characterWidth + 10];
@@ -171,7 +175,9 @@ class Chart {
   draw() {
     const [first, last] = [this.commits[this.start], this.commits[this.commits.length - 1]];
     const cost = this.steps(first.before, (commit) => commit.max_launch_tokens);
-    const budget = { class: "limit", x: this.x(-1) + 6, y: this.y(first.launch_budget) - 6 };
+    // The label goes on the side of its line where the cost is not.
+    const side = first.max_launch_tokens > first.launch_budget ? 14 : -6;
+    const budget = { class: "limit", x: this.x(-1) + 6, y: this.y(first.launch_budget) + side };
     const changed = last.launch_budget === first.launch_budget ? "" : `, later ${number(last.launch_budget)}`;
     this.element.replaceChildren(
       svg(

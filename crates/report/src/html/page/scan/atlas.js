@@ -1,6 +1,9 @@
 // Answers questions about the embedded tables. It only looks up and adds up: what loads was decided in Rust.
 
-/* exported Atlas */
+/* exported Atlas, PAGE */
+
+/** The directories of one level that are drawn at once. The rest share a tile, which leads to them. */
+const PAGE = 120;
 
 class Atlas {
   /** @param {ScanData} data */
@@ -15,7 +18,9 @@ class Atlas {
     /** How many directories have each profile. */
     this.members = new Int32Array(data.profiles.length);
     this.paths = [data.top];
-    this.fileByPath = new Map(data.files.map((file, at) => [file.path, at]));
+    /** By its own path, and by that of each link to it. */
+    this.fileByPath = new Map(data.links);
+    data.files.forEach((file, at) => this.fileByPath.set(file.path, at));
 
     /** @type {number[]} */
     const open = [];
@@ -30,6 +35,12 @@ class Atlas {
       this.paths.push(above + data.names[name[dir]]);
     }
     for (let dir = this.length - 1; dir > 0; dir--) this.size[this.parent[dir]] += this.size[dir];
+    this.dirByPath = new Map(this.paths.map((path, dir) => [path, dir]));
+
+    const spots = data.findings.flatMap((finding) => [finding, ...finding.related]);
+    const named = [...data.skips.map(([path]) => path), ...spots.map(({ path }) => path)];
+    /** The other paths that the report names: files that never load, missing ones, settings and skills. */
+    this.unloaded = new Set(named.filter((path) => !this.fileByPath.has(path) && !this.dirByPath.has(path)));
 
     /** The highest share of a budget in each subtree. */
     this.worst = {
@@ -66,6 +77,27 @@ class Atlas {
     const children = [];
     for (let child = dir + 1; child < dir + this.size[dir]; child += this.size[child]) children.push(child);
     return children.sort((a, b) => this.size[b] - this.size[a]);
+  }
+
+  /** The nearest directory of this report that holds a path. @param {string} path */
+  home(path) {
+    for (let end = path.length; end > 0; end = path.lastIndexOf("/", end - 1)) {
+      const dir = this.dirByPath.get(path.slice(0, end));
+      if (dir !== undefined) return dir;
+    }
+    return 0;
+  }
+
+  /** The view of the map that has a directory among its siblings. @param {number} dir */
+  around(dir) {
+    if (dir === 0) return { zoom: 0, page: 0 };
+    const zoom = this.parent[dir];
+    return { zoom, page: Math.floor(this.children(zoom).indexOf(dir) / PAGE) };
+  }
+
+  /** @param {number} dir */
+  lastPage(dir) {
+    return Math.max(0, Math.ceil(this.children(dir).length / PAGE) - 1);
   }
 
   /** @param {number} top @param {number} dir */

@@ -66,7 +66,7 @@ function loadItem({ data }, [index, reason, depth], at, when, open) {
       "why",
       file.scope !== "project" && el("span", "tag", file.scope),
       when,
-      ...prose(data.reasons[reason]),
+      ...prose(data.reasons[reason], open.link),
       ...(patterns ? file.patterns.slice(0, 6).flatMap((pattern) => [" ", el("code", "", pattern)]) : []),
       patterns && file.patterns.length > 6 && " …",
     ),
@@ -88,7 +88,7 @@ function readPicker(atlas, { dir, read }, go) {
   });
   if (options.length === 1) return el("p", "dim", "After starting at the root and reading any file here.");
   const select = el("select", { id: "read" }, ...options);
-  select.addEventListener("change", () => go({ read: select.selectedIndex }, { isPassing: true }));
+  select.addEventListener("change", () => go({ read: select.selectedIndex }));
   return el("label", "picker dim", "After starting at the root and reading", select);
 }
 
@@ -105,7 +105,7 @@ function notLoaded({ data }, skips, waiting, cost, open) {
     el("ul", "plain"),
     skips,
     ([path, reason]) =>
-      el("li", "", el("span", "path", path), el("p", "why", ...prose(data.reasons[reason]))),
+      el("li", "", open.link(path, path), el("p", "why", ...prose(data.reasons[reason], open.link))),
     10,
   );
   const rules = paged(
@@ -151,6 +151,20 @@ function findingsAt(atlas, { dir, cost }, present) {
   });
 }
 
+/** What the lists of skills, commands and subagents add to a launch. @param {Profile} profile @param {number} tokens */
+function listings([, , , , listing, budget], tokens) {
+  const isOver = budget !== null && listing > budget;
+  return el(
+    "p",
+    "listings",
+    el("b", isOver ? "error" : "", isOver && "▲ ", `+ ${number(listing)}`),
+    budget !== null && ` of ${number(budget)}`,
+    " for the listings of skills, commands and subagents: ",
+    el("b", "", number(tokens + listing)),
+    " in all",
+  );
+}
+
 /** A long list of files pushes the later parts out of sight. @param {string} text @param {HTMLElement} to */
 function jump(text, to) {
   to.tabIndex = -1;
@@ -168,7 +182,8 @@ function directoryPanel(atlas, state, go, open) {
   // What the read says of a file comes last, and so replaces what the launch said.
   const allSkips = [...(cost === "read" ? data.contexts[0][2] : []), ...ownSkips].map((at) => data.skips[at]);
   const skips = [...new Map(allSkips)].filter(([path]) => !loaded.has(path));
-  const present = new Set([...loaded, ...skips.map(([path]) => path)]);
+  const links = data.links.filter(([, file]) => loaded.has(data.files[file].path));
+  const present = new Set([...loaded, ...[...skips, ...links].map(([path]) => path)]);
   const refusal = typeof more === "string" && more;
   const rules = typeof more === "number" ? data.rules[more] : [];
   const waiting = rules.filter((file) => !present.has(data.files[file].path));
@@ -177,7 +192,7 @@ function directoryPanel(atlas, state, go, open) {
   const canZoom = atlas.size[dir] > 1 && dir !== state.zoom;
   const findings = findingsAt(atlas, state, present);
   const leftOut = section("Does not load", notLoaded(atlas, skips, waiting, cost, open));
-  const found = section("Findings", findingList(findings, { link: open.link }));
+  const found = section("Findings", findingList(findings, open));
   return [
     el(
       "div",
@@ -196,6 +211,7 @@ function directoryPanel(atlas, state, go, open) {
       el("span", tokens > budget ? "level error" : "level fixed", verdict),
     ),
     stackedBar(files, tokens, budget, (at) => open.file(loads[at][0])),
+    cost === "launch" && atlas.profile(dir)[4] > 0 && listings(atlas.profile(dir), tokens),
     el(
       "p",
       "jumps",

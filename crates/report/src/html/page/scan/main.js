@@ -1,66 +1,89 @@
 // The page of `scan`: holds what is chosen, keeps it in the address, and has the parts show it.
 
-/* global el, button, number, count, choice, stat, mount, embedded, tally */
-/* global Atlas, Treemap, searchBox, directoryPanel, filePanel, rankings */
+/* global el, button, number, count, choice, stat, mount, embedded, tally, prose, tail, reveal, record */
+/* global Atlas, Treemap, address, addressed, searchBox, directoryPanel, filePanel, unloadedPanel, rankings */
 
 /**
- * @typedef {object} State
- * @property {Cost} cost
- * @property {number} dir The chosen directory.
- * @property {number} read Which of its reads is shown.
- * @property {number} file The chosen file, or -1.
- * @property {number} zoom The directory that fills the map.
- * @property {number} page Of its subdirectories.
+ * Changes the view. For `run`, see `record`. `isShown` says that the page already shows the change.
+ * @typedef {(change: Partial<State>, how?: {run?: string, isShown?: boolean}) => void} Go
  */
 
-/** @typedef {(change: Partial<State>, how?: {isPassing: boolean}) => void} Go A passing move adds no history. */
-
 /**
+ * The ways to choose something and bring its details into view.
  * @typedef {object} Open
- * @property {(dir: number) => void} directory
+ * @property {(dir: number, cost?: Cost) => void} directory
  * @property {(file: number) => void} file
- * @property {(path: string, text: string) => Child} link
+ * @property {(path: string) => void} path Of a file or a link, whether it loads or not.
+ * @property {Link} link
+ * @property {(finding: Finding, row?: CostRow) => void} locate
  */
 
 /**
- * Paths, unlike indexes, still mean the same in the report of a later commit.
  * @param {Atlas} atlas
  * @param {State} state
+ * @param {(change: Partial<State>) => void} choose
+ * @param {Treemap} map
+ * @returns {Open}
  */
-function address({ paths, data }, { cost, dir, file, zoom, page }) {
-  const parts = new URLSearchParams({ cost, dir: paths[dir], zoom: paths[zoom] });
-  if (page > 0) parts.set("page", String(page));
-  if (file >= 0) parts.set("file", data.files[file].path);
-  return `#${parts}`;
+function openers(atlas, state, choose, map) {
+  /** @type {Open} */
+  const open = {
+    directory: (dir, cost = state.cost) =>
+      choose({ dir, cost, read: 0, file: -1, path: "", ...map.zoomFor(dir) }),
+    // A scoped rule would leave the map of launches blank.
+    file: (file) =>
+      choose({ file, path: "", cost: atlas.loaders(file, "launch").includes(true) ? state.cost : "read" }),
+    path(path) {
+      const file = atlas.fileByPath.get(path);
+      return file === undefined ? choose({ file: -1, path }) : open.file(file);
+    },
+    link(path, text) {
+      const dir = atlas.dirByPath.get(path.replace(/\/$/, ""));
+      if (dir !== undefined) return button("link path", () => open.directory(dir), text);
+      const isKnown = atlas.fileByPath.has(path) || atlas.unloaded.has(path);
+      return isKnown && button("link path", () => open.path(path), text);
+    },
+    locate(finding, row = finding.contexts?.at(0)) {
+      if (row) return open.directory(atlas.home(row.directory), row.context);
+      const files = new Set(
+        [finding, ...finding.related].flatMap(({ path }) => atlas.fileByPath.get(path) ?? []),
+      );
+      // A file's own panel lists its directories, and marks them on the map.
+      if (files.size === 1) return open.file([...files][0]);
+      for (const cost of /** @type {const} */ (["launch", "read"])) {
+        const loaders = [...files].map((file) => atlas.loaders(file, cost));
+        const dir = atlas.paths.findIndex((_, at) => loaders.every((loads) => loads[at]));
+        if (files.size > 0 && dir >= 0) return open.directory(dir, cost);
+      }
+      return open.directory(atlas.home(finding.path));
+    },
+  };
+  return open;
 }
 
-/** @param {Atlas} atlas @returns {State} */
-function addressed(atlas) {
-  const parts = new URLSearchParams(location.hash.slice(1));
-  const [dir, zoom] = ["dir", "zoom"].map((name) => Math.max(0, atlas.paths.indexOf(parts.get(name) ?? "")));
-  const file = atlas.fileByPath.get(parts.get("file") ?? "") ?? -1;
-  const page = Math.max(0, Number.parseInt(parts.get("page") ?? "") || 0);
-  return { cost: parts.get("cost") === "read" ? "read" : "launch", dir, read: 0, file, zoom, page };
-}
-
-/** @param {Atlas} atlas @param {Open} open @param {Go} go */
-function scanStats(atlas, open, go) {
-  const { findings, files } = atlas.data;
+/** @param {Atlas} atlas @param {Open} open */
+function scanStats(atlas, open) {
+  const { findings, files, tasks } = atlas.data;
   const dirs = [...atlas.paths.keys()];
   const costliest = /** @type {const} */ (["launch", "read"]).map((cost) => {
     const dir = dirs.reduce((best, at) => (atlas.tokens(at, cost) > atlas.tokens(best, cost) ? at : best));
-    const show = () => {
-      go({ cost }, { isPassing: true });
-      open.directory(dir);
-    };
-    const link = button("link clip", show, atlas.label(dir));
+    const link = button("link", () => open.directory(dir, cost), tail(atlas.label(dir)));
     return stat(`Costliest ${cost}`, number(atlas.tokens(dir, cost)), link, atlas.share(dir, cost) > 1);
   });
   const over = dirs.filter((dir) => atlas.share(dir, "launch") > 1 || atlas.share(dir, "read") > 1).length;
   return [
     stat("Directories", number(atlas.length), count(files.length, "instruction file")),
     ...costliest,
-    stat("Directories over budget", number(over), "at launch or on a read", over > 0),
+    ...(tasks
+      ? [
+          stat(
+            `Median of ${count(tasks.commits, "task")}`,
+            number(tasks.median),
+            `9 in 10 within ${number(tasks.p90)}`,
+          ),
+        ]
+      : []),
+    stat("Over budget", number(over), "directories", over > 0),
     stat("Findings", number(findings.length), tally(findings), findings[0]?.level === "error"),
   ];
 }
@@ -71,46 +94,47 @@ function scanPage() {
   const panel = el("aside", { class: "card panel", tabindex: -1, "aria-label": "Details" });
 
   /** @type {Go} */
-  const go = (change, how) => {
-    if (change.dir !== undefined) state.read = 0;
-    Object.assign(state, change);
-    show();
-    try {
-      history[how?.isPassing ? "replaceState" : "pushState"](null, "", address(atlas, state));
-    } catch {
-      // Sandboxed viewers forbid this, and browsers limit its rate. The page works without an address.
-    }
+  const go = (change, { run, isShown } = {}) => {
+    const before = address(atlas, state);
+    if ((change.dir ?? state.dir) !== state.dir) state.read = 0;
+    if ((change.file ?? state.file) !== state.file) state.cut = -1;
+    Object.assign(state, change, { notice: "" });
+    if (!isShown) show();
+    record(before, address(atlas, state), run);
   };
-  /** @type {Open} */
-  const open = {
-    directory: (dir) => go({ dir, file: -1, ...map.zoomFor(dir) }),
-    // A scoped rule would leave the map of launches blank.
-    file: (file) => go({ file, cost: atlas.loaders(file, "launch").includes(true) ? state.cost : "read" }),
-    link(path, text) {
-      const file = atlas.fileByPath.get(path);
-      return file !== undefined && button("link path", () => open.file(file), text);
-    },
-  };
-  const map = new Treemap(atlas, state, go);
-  const lists = rankings(atlas, state, open);
-  const search = searchBox(atlas, state, open, () => map.element.focus());
+  /** @param {Partial<State>} change */
+  function choose(change) {
+    go(change);
+    reveal(panel);
+  }
+  const map = new Treemap(atlas, state, go, () => reveal(panel));
+  const open = openers(atlas, state, choose, map);
+  const lists = rankings(atlas, state, go, open);
+  const search = searchBox(atlas, state, open, () => map.element.focus({ preventScroll: true }));
   /** @type {[Cost, string][]} */
   const kinds = [
     ["launch", "Launch"],
     ["read", "Read"],
   ];
-  const costs = choice("Cost", kinds, (cost) => go({ cost }, { isPassing: true }));
+  const costs = choice("Cost", kinds, (cost) => go({ cost }));
 
   function show() {
     const focused = document.activeElement;
     costs.show(state.cost);
     map.show();
     lists.show();
-    const parts = (state.file < 0 ? directoryPanel : filePanel)(atlas, state, go, open);
-    panel.replaceChildren(el("div", "", ...parts));
+    const parts = (state.path ? unloadedPanel : state.file < 0 ? directoryPanel : filePanel)(
+      atlas,
+      state,
+      go,
+      open,
+    );
+    const notice = state.notice && el("p", { class: "notice", role: "alert" }, ...prose(state.notice));
+    panel.replaceChildren(el("div", "", notice, ...parts));
     panel.scrollTop = 0;
     // Whoever uses the keyboard must not be thrown back to the top of the page.
-    if (focused && !focused.isConnected) (document.getElementById(focused.id) ?? panel).focus();
+    if (focused && !focused.isConnected)
+      (document.getElementById(focused.id) ?? panel).focus({ preventScroll: true });
   }
 
   addEventListener("popstate", () => {
@@ -118,17 +142,20 @@ function scanPage() {
     show();
   });
   addEventListener("keydown", (event) => {
-    const isTyping = event.target === search.input || event.target instanceof HTMLSelectElement;
+    const isTyping =
+      event.target instanceof Element && event.target.matches("select, input:not([type=range])");
     if (isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
-    if (event.key === "/") search.input.select();
-    else if (event.key === "l" || event.key === "r")
-      go({ cost: event.key === "l" ? "launch" : "read" }, { isPassing: true });
+    const key = event.key.toLowerCase();
+    if (key === "/") search.input.select();
+    else if (key === "l" || key === "r") go({ cost: key === "l" ? "launch" : "read" });
+    else if (key === "escape" && (state.file >= 0 || state.path)) go({ file: -1, path: "" });
+    else if (key === "escape") map.leave();
     else return;
     event.preventDefault();
   });
 
   const { name, top, personal } = atlas.data;
-  const keys = "Arrows move · Enter or double-click zooms · Esc goes back";
+  const keys = "Arrows move · Enter or double-click zooms · Esc closes a file or zooms out";
   mount(
     {
       command: "scan",
@@ -136,7 +163,7 @@ function scanPage() {
       remark: personal
         ? "Personal view: what loads on one machine"
         : "Team view: what the repository itself loads",
-      stats: scanStats(atlas, open, go),
+      stats: scanStats(atlas, open),
     },
     el(
       "section",
@@ -149,6 +176,7 @@ function scanPage() {
     lists.element,
   );
   show();
+  if (state.notice) reveal(panel);
 }
 
 scanPage();

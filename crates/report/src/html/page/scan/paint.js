@@ -3,7 +3,8 @@
 /* global number, percent */
 /* exported band, byBudget, byFile */
 
-const BANDS = ["under 25%", "25–50%", "50–75%", "75–100%", "▲ over budget"];
+const BANDS = ["under 25%", "25–50%", "50–75%", "75–100%"];
+const SHADES = 4;
 
 /** @param {number} share */
 function band(share) {
@@ -17,15 +18,43 @@ function band(share) {
  * @property {[kind: string, text: string][]} legend
  */
 
+/**
+ * Spreads the shades of red over the shares that are past the budget, so that the costliest directories
+ * stand out even where all are over.
+ * @param {Atlas} atlas
+ * @param {Cost} cost
+ */
+function overShades(atlas, cost) {
+  const most = atlas.worst[cost][0];
+  const shares = atlas.paths.map((_, dir) => atlas.share(dir, cost));
+  const least = shares.reduce((low, share) => (share > 1 ? Math.min(low, share) : low), most);
+  if (most <= 1 || !Number.isFinite(most) || most - least < 0.01 * SHADES) {
+    return { kind: () => "band4", legend: /** @type {Paint["legend"]} */ ([["band4", "▲ over budget"]]) };
+  }
+  /** Each shade spans the same ratio, so that one outlier does not flatten the rest. @param {number} shade */
+  const start = (shade) => least * (most / least) ** (shade / SHADES);
+  const shades = [...Array(SHADES).keys()];
+  return {
+    kind: (/** @type {number} */ share) =>
+      `band4 over${shades.findLast((shade) => share >= start(shade)) ?? 0}`,
+    /** @type {Paint["legend"]} */
+    legend: shades.map((shade) => [`band4 over${shade}`, `▲ ${percent(start(shade))}+`]),
+  };
+}
+
 /** @param {Atlas} atlas @param {Cost} cost @returns {Paint} */
 function byBudget(atlas, cost) {
+  const over = overShades(atlas, cost);
   return {
-    legend: BANDS.map((text, at) => [`band${at}`, text]),
+    legend: [
+      ...BANDS.map((text, at) => /** @type {[string, string]} */ ([`band${at}`, text])),
+      ...over.legend,
+    ],
     of(dirs, isClosed) {
       const own = atlas.share(dirs[0], cost);
       const share = isClosed ? dirs.reduce((most, dir) => Math.max(most, atlas.worst[cost][dir]), 0) : own;
       return {
-        kind: band(share),
+        kind: share > 1 ? over.kind(share) : band(share),
         mark: share > 1 ? "▲" : "",
         figure: (share > own ? "≤ " : "") + percent(share),
       };

@@ -1,6 +1,6 @@
 // The lists under the map: the fullest directories, the heaviest files, and all findings.
 
-/* global el, button, number, percent, meter, paged, choice, findingList, band */
+/* global el, button, number, percent, meter, paged, choice, findingList, band, tail */
 /* exported rankings */
 
 /**
@@ -54,7 +54,7 @@ function directoryRanking(atlas, cost, open) {
     ["Directory", "Directories alike", "Tokens", "Share of budget"],
     rows,
     ({ dir, alike, share }) => [
-      button("link clip", () => open.directory(dir), atlas.label(dir)),
+      button("link", () => open.directory(dir), tail(atlas.label(dir))),
       number(alike),
       number(atlas.tokens(dir, cost)),
       el("span", "gauge", share > 1 && el("span", "error", "▲"), percent(share), meter(share, band(share))),
@@ -62,34 +62,43 @@ function directoryRanking(atlas, cost, open) {
   );
 }
 
-/** @param {Atlas} atlas @param {Cost} cost @param {Open} open */
+/**
+ * Where there is history, a file weighs what it adds to the mean task. Otherwise, what it adds to all directories.
+ * @param {Atlas} atlas
+ * @param {Cost} cost
+ * @param {Open} open
+ */
 function fileRanking(atlas, cost, open) {
-  const reach = atlas.reach(cost);
-  const rows = atlas.data.files
-    .map((file, index) => ({ file, index, weight: file.tokens * reach[index] }))
-    .filter(({ index }) => reach[index] > 0)
-    .sort((a, b) => b.weight - a.weight);
+  const [reach, { files, tasks }] = [atlas.reach(cost), atlas.data];
+  const rows = files
+    .map((file, index) => ({
+      file,
+      index,
+      weight: file.tokens * (tasks ? (file.task_share ?? 0) : reach[index]),
+    }))
+    .filter(({ index, weight }) => reach[index] > 0 || weight > 0)
+    .sort((a, b) => b.weight - a.weight || b.file.tokens * reach[b.index] - a.file.tokens * reach[a.index]);
+  const weights = tasks ? ["Share of tasks", "Tokens in the mean task"] : ["Tokens × directories"];
   return ranking(
-    ["File", "Tokens", "Directories", "Tokens × directories"],
+    ["File", "Tokens", cost === "launch" ? "Launches" : "Directories", ...weights],
     rows,
     ({ file, index, weight }) => [
-      button("link clip", () => open.file(index), file.path),
+      button("link", () => open.file(index), tail(file.path)),
       number(file.tokens),
       number(reach[index]),
-      el("span", "gauge", number(weight), meter(weight / rows[0].weight)),
+      ...(tasks ? [percent(file.task_share ?? 0)] : []),
+      el("span", "gauge", number(Math.round(weight)), meter(weight / rows[0].weight)),
     ],
   );
 }
 
-/** @param {Atlas} atlas @param {State} state @param {Open} open */
-function rankings(atlas, state, open) {
+/** @param {Atlas} atlas @param {State} state @param {Go} go @param {Open} open */
+function rankings(atlas, state, go, open) {
   const lists = {
     directories: () => directoryRanking(atlas, state.cost, open),
     files: () => fileRanking(atlas, state.cost, open),
-    findings: () => findingList(atlas.data.findings, { link: open.link }),
+    findings: () => findingList(atlas.data.findings, open),
   };
-  /** @type {keyof lists} */
-  let chosen = "directories";
   let drawn = "";
   const body = el("div", "scroll");
   /** @type {[keyof lists, string][]} */
@@ -98,15 +107,12 @@ function rankings(atlas, state, open) {
     ["files", "Heaviest files"],
     ["findings", `Findings (${number(atlas.data.findings.length)})`],
   ];
-  const tabs = choice("List", options, (value) => {
-    chosen = value;
-    show();
-  });
+  const tabs = choice("List", options, (list) => go({ list }));
   function show() {
-    if (drawn === chosen + state.cost) return;
-    drawn = chosen + state.cost;
-    tabs.show(chosen);
-    body.replaceChildren(lists[chosen]());
+    if (drawn === state.list + state.cost) return;
+    drawn = state.list + state.cost;
+    tabs.show(state.list);
+    body.replaceChildren(lists[state.list]());
     body.scrollTop = 0;
   }
   return {

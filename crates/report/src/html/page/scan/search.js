@@ -1,4 +1,4 @@
-// Finds directories and instruction files by parts of their paths.
+// Finds directories, and every file or link that the report names, by parts of their paths.
 
 /* global el, number, percent */
 /* exported searchBox */
@@ -40,7 +40,8 @@ function searchBox(atlas, state, open, done) {
   const list = el("ul", { id: "results", role: "listbox", "aria-label": "Results" });
   const summary = el("p", { class: "dim", role: "status" });
   const popup = el("div", { class: "popup", hidden: "", tabindex: -1 }, list, summary);
-  /** Directories, then files. It is built on the first search, to keep it out of the opening. @type {string[]} */
+  const all = [...atlas.paths, ...atlas.fileByPath.keys(), ...atlas.unloaded];
+  /** In lower case. It is built on the first search, to keep it out of the opening. @type {string[]} */
   let paths = [];
   /** @type {number[]} */
   let shown = [];
@@ -63,24 +64,23 @@ function searchBox(atlas, state, open, done) {
   /** @param {number} found */
   function pick(found) {
     if (found < atlas.length) open.directory(found);
-    else open.file(found - atlas.length);
+    else open.path(all[found]);
     done();
   }
 
   /** @param {number} found @param {number} at */
   function option(found, at) {
-    const file = found < atlas.length ? undefined : atlas.data.files[found - atlas.length];
-    const figure = file ? `file, ${number(file.tokens)} tokens` : percent(atlas.share(found, state.cost));
-    const path = el("span", "path", file?.path ?? atlas.paths[found]);
+    const file = atlas.data.files[atlas.fileByPath.get(all[found]) ?? -1];
+    const kind = file && `${file.path === all[found] ? "file" : "link"}, ${number(file.tokens)} tokens`;
+    const figure = found < atlas.length ? percent(atlas.share(found, state.cost)) : (kind ?? "other file");
+    const path = el("span", "path", all[found]);
     const element = el("li", { id: `result-${at}`, role: "option" }, path, el("span", "dim", figure));
     element.addEventListener("click", () => pick(found));
     return element;
   }
 
   function search() {
-    if (paths.length === 0) {
-      paths = atlas.paths.concat(atlas.data.files.map((file) => file.path)).map((path) => path.toLowerCase());
-    }
+    if (paths.length === 0) paths = all.map((path) => path.toLowerCase());
     const found = matches(paths, input.value);
     shown = found.slice(0, RESULTS);
     list.replaceChildren(...shown.map(option));

@@ -1,10 +1,8 @@
 // The map: draws the directories under one, and turns clicks and keys into moves.
 
-/* global el, button, number, count, percent, squarify, nearest, byBudget, byFile */
+/* global el, button, number, count, percent, squarify, nearest, byBudget, byFile, PAGE */
 /* exported Treemap */
 
-/** The directories of one level that are drawn at once. The rest share a tile, which leads to them. */
-const PAGE = 120;
 /** Below this level a directory is drawn open only if it has `LARGE` square pixels. */
 const LEVELS = 3;
 const LARGE = 24000;
@@ -21,9 +19,32 @@ const ROOM = 420;
  * @property {HTMLElement} element
  */
 
+/** Longer than the time between the two clicks of a double click, in milliseconds. */
+const DOUBLE_CLICK = 450;
+const RULER = document.createElement("canvas").getContext("2d");
+
+/**
+ * A name cut in the middle to fit, since siblings often differ only at the end. Empty if too little would be left.
+ * @param {string} name
+ * @param {number} width In pixels.
+ * @param {string} font
+ */
+function fitted(name, width, font) {
+  if (!RULER) return name;
+  RULER.font = font;
+  const letters = [...name];
+  if (RULER.measureText(name).width <= width) return name;
+  for (let kept = Math.min(letters.length - 1, 80); kept >= 3; kept--) {
+    const start = Math.floor(kept * 0.45);
+    const text = `${letters.slice(0, start).join("")}…${letters.slice(start - kept).join("")}`;
+    if (RULER.measureText(text).width <= width) return text;
+  }
+  return "";
+}
+
 class Treemap {
-  /** @param {Atlas} atlas @param {State} state @param {Go} go */
-  constructor(atlas, state, go) {
+  /** @param {Atlas} atlas @param {State} state @param {Go} go @param {() => void} showDetails */
+  constructor(atlas, state, go, showDetails) {
     this.atlas = atlas;
     this.state = state;
     this.go = go;
@@ -32,6 +53,7 @@ class Treemap {
     /** @type {Tile | undefined} */
     this.active = undefined;
     this.drawn = "";
+    this.family = getComputedStyle(document.body).fontFamily;
     this.element = el("div", {
       class: "map",
       role: "listbox",
@@ -41,11 +63,17 @@ class Treemap {
     });
     this.trail = el("nav", { class: "trail", "aria-label": "Zoom" });
     this.legend = el("ul", "legend");
+    let waiting = 0;
     this.element.addEventListener("click", (event) => {
+      clearTimeout(waiting);
       // The first click of two may have turned the page, and the second must not land on the new one.
       const tile = event.detail > 1 ? undefined : this.tileAt(event);
       if (tile?.isRest) this.enter(tile);
-      else if (tile) this.choose(tile);
+      else if (tile) {
+        this.choose(tile);
+        // Scrolling at once would move the tile from under a second click.
+        waiting = setTimeout(showDetails, DOUBLE_CLICK);
+      }
     });
     this.element.addEventListener("dblclick", (event) => {
       const tile = this.tileAt(event);
@@ -62,9 +90,7 @@ class Treemap {
     const { zoom, page } = this.state;
     if (this.tiles.some((tile) => tile.dir === dir && !tile.isRest && tile.box.width > 40))
       return { zoom, page };
-    if (dir === 0) return { zoom: 0, page: 0 };
-    const parent = this.atlas.parent[dir];
-    return { zoom: parent, page: Math.floor(this.atlas.children(parent).indexOf(dir) / PAGE) };
+    return this.atlas.around(dir);
   }
 
   /** @param {Event} event */
@@ -72,10 +98,10 @@ class Treemap {
     return target instanceof Node ? this.tiles.find((tile) => tile.element.contains(target)) : undefined;
   }
 
-  /** @param {Tile} tile */
-  choose(tile) {
+  /** @param {Tile} tile @param {string} [run] */
+  choose(tile, run) {
     if (tile.isRest) this.activate(tile);
-    else this.go({ dir: tile.dir, file: -1 }, { isPassing: true });
+    else this.go({ dir: tile.dir, file: -1, path: "" }, { run });
   }
 
   /** @param {Tile} tile */
@@ -88,9 +114,7 @@ class Treemap {
   leave() {
     const { zoom, page } = this.state;
     if (page > 0) return this.go({ page: page - 1, dir: zoom });
-    if (zoom === 0) return;
-    const parent = this.atlas.parent[zoom];
-    this.go({ zoom: parent, page: Math.floor(this.atlas.children(parent).indexOf(zoom) / PAGE), dir: zoom });
+    if (zoom > 0) this.go({ ...this.atlas.around(zoom), dir: zoom });
   }
 
   /** @param {KeyboardEvent} event */
@@ -102,10 +126,10 @@ class Treemap {
       : outer.find((tile) => !tile.isRest && this.atlas.contains(tile.dir, this.state.dir));
     if (event.key.startsWith("Arrow")) {
       const next = from ? nearest(from.box, outer, event.key) : outer.at(0);
-      if (next) this.choose(next);
-      else if (event.key === "ArrowUp") this.choose(this.tiles[0]);
+      if (next) this.choose(next, "arrows");
+      else if (event.key === "ArrowUp") this.choose(this.tiles[0], "arrows");
     } else if (event.key === "Enter" && this.active) this.enter(this.active);
-    else if (event.key === "Backspace" || event.key === "Escape") this.leave();
+    else if (event.key === "Backspace") this.leave();
     else if (event.key === "Home") this.go({ zoom: 0, page: 0, dir: 0 });
     else return;
     event.preventDefault();
@@ -193,6 +217,10 @@ class Treemap {
     const { kind, mark, figure } = paint.of(dirs, !isOpen);
     const name = isRest ? `${number(dirs.length)} more…` : atlas.name(dir);
     const summary = isRest ? count(dirs.length, "more directory") : this.describe(dir);
+    const isBeside = isOpen || box.height <= 38;
+    const hasFigure = box.width > (isBeside ? 110 : figure.length * 8 + 12) && box.height > 17;
+    const room = box.width - 9 - (mark ? 14 : 0) - (hasFigure && isBeside ? figure.length * 7 + 12 : 0);
+    const font = `${isOpen ? "650 12px" : "11px"} ${this.family}`;
     const element = el(
       "div",
       {
@@ -203,10 +231,8 @@ class Treemap {
         "aria-label": summary,
         title: summary,
       },
-      box.width > 34 && box.height > 17 && el("b", "", mark && `${mark} `, name),
-      box.width > (isOpen || box.height <= 38 ? 110 : figure.length * 8 + 12) &&
-        box.height > 17 &&
-        el("span", "", figure),
+      box.width > 34 && box.height > 17 && el("b", "", mark && `${mark} `, fitted(name, room, font)),
+      hasFigure && el("span", "", figure),
       !isOpen &&
         !isRest &&
         atlas.size[dir] > 1 &&
