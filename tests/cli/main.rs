@@ -24,5 +24,6 @@ mod policy;
 mod regressions;
 mod repositories;
 mod secrets;
+mod slim;
 mod whole_context;
 mod writes;

@@ -6,6 +6,7 @@ mod comparison;
 mod contexts;
 mod fuzz;
 mod random;
+mod slim;
 mod sources;
 
 fn seeds(count: u64) -> std::ops::Range<u64> {

@@ -3,6 +3,7 @@
 mod check;
 mod hook;
 mod judge;
+mod slim;
 mod view;
 
 use std::{num::NonZeroUsize, path::PathBuf, sync::LazyLock};
@@ -13,7 +14,7 @@ use clap::{
 };
 use ctxgate_report::Format;
 
-pub use self::{check::*, hook::*, judge::*, view::*};
+pub use self::{check::*, hook::*, judge::*, slim::*, view::*};
 
 static VERSION: LazyLock<String> = LazyLock::new(|| {
     format!("{} (checked against Claude Code {})", env!("CARGO_PKG_VERSION"), ctxgate_context::CLIENT_VERSION)
@@ -94,6 +95,8 @@ pub enum Command {
     Hook(Hook),
     /// Repair the findings that have one right answer
     Fix(Fix),
+    /// Suggest what could leave the launch, and move it with no text lost
+    Slim(Slim),
     /// List the checks, or explain one
     Checks {
         /// The check to explain

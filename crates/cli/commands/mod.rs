@@ -7,6 +7,7 @@ mod fix;
 mod init;
 mod log;
 mod scan;
+mod slim;
 
 use std::path::Path;
 
@@ -57,6 +58,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Verdict> {
         Command::Log(args) => log::run(&args, global)?,
         Command::Init => init::run(global)?,
         Command::Fix(args) => fix::run(&args, global)?,
+        Command::Slim(args) => slim::run(&args, global)?,
         Command::Checks { id } => manual(id.as_deref(), global)?,
         Command::Hook(action) => {
             global.require("hook", PLAIN)?;

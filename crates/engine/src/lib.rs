@@ -17,6 +17,7 @@ pub mod memory;
 mod merge;
 pub mod rewrite;
 pub mod scan;
+pub mod slim;
 pub mod tasks;
 mod workspace;
 

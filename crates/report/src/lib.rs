@@ -135,3 +135,19 @@ impl Report for Audit {
         }
     }
 }
+
+impl Report for model::Slim {
+    const FORMATS: &[Format] = &[Format::Human, Format::Json];
+
+    fn render(&self, format: Format) -> String {
+        if format == Format::Json { json(self) } else { human::slim(self) }
+    }
+}
+
+impl Report for model::Slimmed {
+    const FORMATS: &[Format] = model::Slim::FORMATS;
+
+    fn render(&self, format: Format) -> String {
+        if format == Format::Json { json(self) } else { human::slimmed(self) }
+    }
+}

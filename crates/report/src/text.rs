@@ -121,3 +121,15 @@ pub(crate) fn tasks(tasks: &ctxgate_context::TaskCosts) -> String {
         ),
     }
 }
+
+/// What became of the text that loaded at launch.
+pub(crate) fn whereabouts(text: &ctxgate_engine::slim::Account) -> String {
+    format!(
+        "Of {} at launch: {} kept, {} now scoped, {} on demand, {} deleted or reworded.",
+        count(text.kept + text.left(), "paragraph"),
+        number(text.kept),
+        number(text.scoped),
+        number(text.on_demand),
+        number(text.deleted)
+    )
+}

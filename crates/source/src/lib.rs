@@ -10,6 +10,7 @@ mod disk;
 mod excludes;
 mod git;
 mod history;
+mod ignores;
 mod index;
 mod objects;
 mod open;

@@ -10,17 +10,7 @@ use crate::text::{number, tally};
 pub fn fix(plan: &Plan, is_dry_run: bool, all: bool) -> String {
     let mut page = Page::default();
     for rewrite in &plan.rewrites {
-        for line in rewrite.diff().lines() {
-            let style = match line.as_bytes() {
-                [b'+', b'+', b'+', ..] | [b'-', b'-', b'-', b' ', ..] => BOLD,
-                [b'+', ..] => GREEN,
-                [b'-', ..] => RED.effects(anstyle::Effects::new()),
-                [b'@', ..] => CYAN,
-                _ => NONE,
-            };
-            page.line(0, &[(style, line)]);
-        }
-        page.gap();
+        diff(&mut page, &rewrite.diff());
     }
     if !plan.rows.is_empty() {
         page.line(0, &[(BOLD, "Tokens")]);
@@ -64,6 +54,20 @@ pub fn fix(plan: &Plan, is_dry_run: bool, all: bool) -> String {
         );
     }
     page.0
+}
+
+pub(super) fn diff(page: &mut Page, diff: &str) {
+    for line in diff.lines() {
+        let style = match line.as_bytes() {
+            [b'+', b'+', b'+', ..] | [b'-', b'-', b'-', b' ', ..] => BOLD,
+            [b'+', ..] => GREEN,
+            [b'-', ..] => RED.effects(anstyle::Effects::new()),
+            [b'@', ..] => CYAN,
+            _ => NONE,
+        };
+        page.line(0, &[(style, line)]);
+    }
+    page.gap();
 }
 
 pub fn checks() -> String {

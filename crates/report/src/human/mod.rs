@@ -7,6 +7,7 @@ mod findings;
 mod fix;
 mod log;
 mod scan;
+mod slim;
 mod table;
 
 use anstyle::{AnsiColor, Style};
@@ -18,6 +19,7 @@ pub(crate) use findings::check;
 pub use fix::{checks, fix};
 pub(crate) use log::log;
 pub(crate) use scan::scan;
+pub(crate) use slim::{slim, slimmed};
 
 use crate::text::plain;
 

@@ -6,6 +6,7 @@ mod codex;
 mod explain;
 mod listing;
 mod scan;
+mod slim;
 
 pub use audit::{Audit, Worktree};
 pub use check::{Check, Comparison, Log};
@@ -14,3 +15,4 @@ pub use explain::{Detail, Entry, Explanation, NotLoaded, Read};
 pub(crate) use explain::{is_prose, reason};
 pub use listing::Item;
 pub use scan::{Context, Directory, FileUse, Scan, ScanRow};
+pub use slim::{ChangedFile, Slim, Slimmed};

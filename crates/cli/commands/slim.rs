@@ -1,0 +1,59 @@
+//! `ctxgate slim`.
+
+use std::{io::Read, path::Path};
+
+use anyhow::{Context, Result, ensure};
+use ctxgate_engine::{
+    Workspace,
+    slim::{self, Plan},
+};
+use ctxgate_report::model::{Slim, Slimmed};
+use ctxgate_source::write;
+
+use crate::{
+    args::{self, Global},
+    progress::Progress,
+};
+
+const MAX_PLAN_BYTES: u64 = 1024 * 1024;
+
+pub fn run(args: &args::Slim, global: &Global) -> Result<()> {
+    global.require("slim", super::PLAIN)?;
+    let workspace = Workspace::open(&global.options())?;
+    if let Some(file) = &args.apply {
+        let plan = Plan::parse(&file.display().to_string(), &read(file)?)?;
+        let proven = slim::apply(workspace, &plan, args.dry_run)?;
+        return global.emit(&Slimmed::new(workspace.root(), &plan, proven, !args.dry_run));
+    }
+    let progress = Progress::start("Measuring", None);
+    let survey = slim::survey(workspace)?;
+    drop(progress);
+    if let Some(file) = &args.plan {
+        ensure_replaceable(file)?;
+        write::output(file, survey.plan().as_bytes())
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    let plan_file = args.plan.as_ref().map(|file| file.display().to_string());
+    global.emit(&Slim::new(workspace.root(), survey, plan_file, global.all))
+}
+
+fn read(file: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(file)
+        .and_then(|opened| opened.take(MAX_PLAN_BYTES + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read the plan {}", file.display()))?;
+    ensure!(bytes.len() as u64 <= MAX_PLAN_BYTES, "{}: a plan may have at most 1 MiB", file.display());
+    Ok(bytes)
+}
+
+/// `slim --plan CLAUDE.md` reads like "plan for CLAUDE.md", and must not overwrite it.
+fn ensure_replaceable(file: &Path) -> Result<()> {
+    let is_plan = || read(file).is_ok_and(|bytes| Plan::parse("", &bytes).is_ok());
+    let is_markdown = file.extension().is_some_and(|extension| extension == "md");
+    ensure!(
+        !file.is_file() || file.starts_with("/dev") || !is_markdown && is_plan(),
+        "{} exists and is no plan, so it is left as it is. --plan names the file to write",
+        file.display()
+    );
+    Ok(())
+}

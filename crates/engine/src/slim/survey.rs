@@ -1,0 +1,87 @@
+//! `slim` without a plan: the units of the launch, with the suggestions that pass every proof together.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use ctxgate_context::{FileId, Tokens};
+use ctxgate_slim::{Move, Refusal, Unit, launch_cost};
+
+use super::{Bench, Figures};
+use crate::{fix, rewrite, workspace::Workspace};
+
+pub struct Survey {
+    /// Costliest first.
+    pub units: Vec<Unit>,
+    pub figures: Figures,
+    /// What `fix` alone would take off the launch.
+    pub saved_by_fix: Tokens,
+}
+
+pub fn survey(workspace: &Workspace) -> Result<Survey> {
+    let bench = Bench::open(workspace)?;
+    let tasks = bench.tasks()?;
+    let mut units = ctxgate_slim::units(&bench.world, &bench.files_at_launch(""), &tasks);
+    let after =
+        settle(&mut units, |moves| bench.try_on_disk(moves, &[]).map(|(trial, _)| trial.comparison.world));
+    let figures = bench.figures(after.as_ref().unwrap_or(&bench.world), &tasks);
+    let saved_by_fix = figures.launch.before.over(bench.launch_after_fix()?);
+    workspace.verify()?;
+    Ok(Survey { units, figures, saved_by_fix })
+}
+
+/// The indexes of the units that have a suggestion, in the order of their text.
+fn suggested(units: &[Unit]) -> Vec<usize> {
+    let mut indexes: Vec<usize> = (0..units.len()).filter(|&at| units[at].suggestion.is_some()).collect();
+    indexes.sort_by_key(|&at| (&units[at].path, units[at].line));
+    indexes
+}
+
+/// Takes back each suggestion that `attempt` refuses, and gives what came of the rest, if any are left.
+pub(super) fn settle<T>(units: &mut [Unit], attempt: impl Fn(&[Move]) -> Result<T, Refusal>) -> Option<T> {
+    loop {
+        let indexes = Some(suggested(units)).filter(|indexes| !indexes.is_empty())?;
+        let moves: Vec<Move> = indexes.iter().filter_map(|&at| units[at].suggestion.clone()).collect();
+        match attempt(&moves) {
+            Ok(result) => return Some(result),
+            Err(Refusal { index, why }) => units[indexes[index]].block(why),
+        }
+    }
+}
+
+impl Bench<'_> {
+    /// Those that are the repository's own.
+    pub(super) fn files_at_launch(&self, dir: &str) -> Vec<FileId> {
+        let world = &self.world;
+        let mut files: Vec<FileId> = world.launch_context(dir).files().collect();
+        files.retain(|&id| world.view().root.contains(&world.layout().file(id).real));
+        files.sort();
+        files.dedup();
+        files
+    }
+
+    fn launch_after_fix(&self) -> Result<Tokens> {
+        let request = fix::Request {
+            on_request: false,
+            more: &|_| Vec::new(),
+            obstacle: &|rewrite| rewrite.bytes(&self.workspace.project.root).err(),
+        };
+        let plan = fix::plan(self.workspace, self.world.clone(), self.policy.clone(), &request)?;
+        Ok(launch_cost(&self.after(rewrite::edits(&plan.rewrites)).world, ""))
+    }
+}
+
+impl Survey {
+    /// The suggestions as a plan file, each under its evidence.
+    pub fn plan(&self) -> String {
+        let mut text = String::from(
+            "# Read each move, change or delete those that are wrong, and add your own.\n\
+             # `ctxgate slim --apply FILE --dry-run` then shows the result. `ctxgate slim --help` explains the keys.\n",
+        );
+        for unit in suggested(&self.units).into_iter().map(|at| &self.units[at]) {
+            let evidence = unit.evidence.join("; ").replace(char::is_control, " ");
+            let Some(suggestion) = &unit.suggestion else { continue };
+            let _ = write!(text, "\n# {:#}: {evidence}\n{suggestion}", unit.tokens);
+        }
+        text
+    }
+}

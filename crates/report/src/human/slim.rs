@@ -1,0 +1,158 @@
+//! `slim`.
+
+use ctxgate_context::Tokens;
+use ctxgate_engine::slim::{Figures, Saving, Unit};
+use ctxgate_policy::count;
+
+use super::{
+    BOLD, CYAN, DIM, GREEN, NONE, Page, RED, YELLOW, findings::in_brief, fix::diff, shown, table::Table,
+};
+use crate::{
+    model::{Slim, Slimmed},
+    text::{clip, headroom, whereabouts},
+};
+
+/// How many units with a suggestion are shown, and how many without.
+const MOVING: usize = 12;
+const STAYING: usize = 6;
+/// A larger unit is shown as its parts.
+const LARGE: Tokens = Tokens(2000);
+
+pub(crate) fn slim(slim: &Slim) -> String {
+    let mut page = Page::default();
+    if slim.units.is_empty() {
+        page.line(0, &[(BOLD, "No instructions of this repository load at launch.")]);
+        return page.0;
+    }
+    if slim.saved_by_fix.0 > 0 {
+        let text = format!(
+            "Run `ctxgate fix` first: its repairs alone take {:#} off the launch.",
+            slim.saved_by_fix
+        );
+        page.line(0, &[(BOLD, &text)]);
+        page.gap();
+    }
+    let (mut moving, mut staying, mut hidden) = (0, 0, 0);
+    page.line(0, &[(DIM, "tokens  what loads at launch")]);
+    for one in slim.units.iter().filter(|one| slim.all || stands_for_itself(one, &slim.units)) {
+        let (seen, room) =
+            if one.suggestion.is_some() { (&mut moving, MOVING) } else { (&mut staying, STAYING) };
+        *seen += 1;
+        if *seen <= shown(slim.all, room) { unit(&mut page, one, slim.all) } else { hidden += 1 }
+    }
+    page.more(8, hidden, "unit");
+    page.gap();
+    let next = match (moving, &slim.plan_file) {
+        (0, _) => {
+            let Figures { launch, launch_budget, .. } = slim.figures;
+            let state =
+                format!("A launch costs {:#}, {}.", launch.before, headroom(launch.before, launch_budget));
+            page.line(0, &[(BOLD, &state), (BOLD, " The evidence is not good enough to suggest a move.")]);
+            page.line(0, &[(NONE, "`ctxgate slim --help` shows how to write a plan of your own.")]);
+            return page.0;
+        }
+        (_, None) => {
+            "`ctxgate slim --plan plan.toml` writes them as a plan, for you to read and edit.".into()
+        }
+        (_, Some(file)) => format!("Read and edit {file}, then run `ctxgate slim --apply {file}`."),
+    };
+    page.line(0, &[(BOLD, &format!("With {}:", count(moving, "suggested move")))]);
+    figures(&mut page, &slim.figures);
+    page.line(0, &[(NONE, &next)]);
+    page.0
+}
+
+/// Whether to show a unit, as against one that it is in or those in it. Those shown do not overlap.
+fn stands_for_itself(unit: &Unit, all: &[Unit]) -> bool {
+    let is_split = |unit: &Unit| {
+        let mut parts = all.iter().filter(|part| part.level > unit.level && unit.contains(part));
+        let is_large =
+            unit.tokens > LARGE || unit.level == 0 && unit.evidence.is_empty() && unit.blockers.is_empty();
+        unit.suggestion.is_none()
+            && parts.any(|part| {
+                part.suggestion.is_some() || is_large && part.tokens.0 * 8 > unit.tokens.0.min(LARGE.0)
+            })
+    };
+    !is_split(unit)
+        && all.iter().filter(|above| above.level < unit.level && above.contains(unit)).all(is_split)
+}
+
+fn unit(page: &mut Page, unit: &Unit, all: bool) {
+    let place = if unit.level == 0 { unit.path.clone() } else { format!("{}:{}  ", unit.path, unit.line) };
+    page.line(
+        0,
+        &[(BOLD, &format!("{:>6}  ", unit.tokens)), (NONE, &place), (BOLD, &clip(&unit.heading, 70))],
+    );
+    if let Some(suggestion) = &unit.suggestion {
+        let share =
+            unit.task_share.map(|share| format!(", which {:.0}% of recent tasks would load", share * 100.0));
+        let summary = clip(&suggestion.summary(), 120).into_owned();
+        page.line(
+            8,
+            &[(GREEN, "move: "), (NONE, &format!("to {summary}")), (NONE, &share.unwrap_or_default())],
+        );
+    }
+    for evidence in unit.evidence.iter().take(shown(all, 1)) {
+        page.line(8, &[(CYAN, "evidence: "), (NONE, &clip(evidence, 200))]);
+    }
+    for blocker in unit.blockers.iter().take(shown(all, 1)) {
+        page.line(8, &[(YELLOW, "stays: "), (NONE, &clip(blocker, 200))]);
+    }
+}
+
+fn figures(page: &mut Page, figures: &Figures) {
+    let mut table = Table::new("<>>><");
+    let mut row = |name: &str, Saving { before, after }: Saving, remark| {
+        let percent = (before.0.abs_diff(after.0) * 100 + before.0 / 2).checked_div(before.0);
+        let change = match percent {
+            Some(percent) if after < before => format!("(-{percent}%)"),
+            _ => format!("({})", after.change_from(before)),
+        };
+        table.row([
+            (NONE, name.into()),
+            (NONE, format!("{before} →")),
+            (BOLD, after.to_string()),
+            (NONE, change),
+            remark,
+        ]);
+    };
+    let (launch, budget) = (figures.launch, figures.launch_budget);
+    let state = format!("budget {budget}: {}", headroom(launch.after, budget));
+    row("launch", launch, (if launch.after > budget { RED } else { DIM }, state));
+    if figures.tasks > 0 {
+        row("task", figures.task, (DIM, format!("the mean of {}", count(figures.tasks, "recent commit"))));
+    }
+    if figures.listing.before != figures.listing.after {
+        row("listing", figures.listing, (DIM, "of skills and subagents".into()));
+    }
+    table.write(page, 2);
+}
+
+pub(crate) fn slimmed(slimmed: &Slimmed) -> String {
+    let mut page = Page::default();
+    if slimmed.moves == 0 {
+        page.line(0, &[(BOLD, "The plan has no moves.")]);
+        return page.0;
+    }
+    for file in &slimmed.files {
+        match slimmed.written {
+            true => page.line(2, &[(DIM, file.status), (NONE, "  "), (NONE, &file.path)]),
+            false => diff(&mut page, &file.diff),
+        }
+    }
+    page.gap();
+    for note in &slimmed.notes {
+        page.line(0, &[(CYAN, "note"), (NONE, &format!(": {}:{}: {}", note.path, note.line, note.text))]);
+    }
+    slimmed.findings.iter().for_each(|finding| in_brief(&mut page, 0, finding));
+    page.gap();
+    let (moves, files) = (count(slimmed.moves, "move"), count(slimmed.files.len(), "file"));
+    let summary = match slimmed.written {
+        true => format!("Made {moves} in {files}, which you still have to `git add`."),
+        false => format!("This would make {moves} in {files}. Nothing was written."),
+    };
+    page.line(0, &[(BOLD, &summary)]);
+    figures(&mut page, &slimmed.figures);
+    page.line(0, &[(NONE, &whereabouts(&slimmed.text))]);
+    page.0
+}

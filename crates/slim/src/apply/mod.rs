@@ -1,0 +1,77 @@
+//! Turns moves into the new texts of the files that they touch.
+//!
+//! `place` finds each move's text and target. `draft` lays each file out as pieces of the old ones, and
+//! `rebase` copies those pieces, changing only the paths in them.
+
+mod draft;
+mod frontmatter;
+mod notes;
+mod place;
+mod rebase;
+
+use std::sync::Arc;
+
+use ctxgate_context::{
+    Document, World,
+    snapshot::{Edit, Edits},
+};
+pub use notes::Note;
+pub use place::Placed;
+pub(crate) use place::{base_of_rule, has_other_readers};
+
+use crate::plan::Move;
+
+/// Why a plan cannot be carried out.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    /// The index of the move that is to blame.
+    pub index: usize,
+    pub why: String,
+}
+
+pub struct Applied {
+    /// One for each move, in their order.
+    pub placed: Vec<Placed>,
+    /// Each changed file's new text, or `None` if it goes. Files that gain text come before those that lose it.
+    pub texts: Vec<(String, Option<String>)>,
+    /// What a reader should look at afterwards.
+    pub notes: Vec<Note>,
+}
+
+impl Applied {
+    pub fn edits(&self) -> Edits {
+        let edit = |text: &Option<String>| {
+            text.as_ref().map_or(Edit::Delete, |it| Edit::Write(it.as_bytes().into()))
+        };
+        self.texts.iter().map(|(path, text)| (path.clone(), edit(text))).collect()
+    }
+
+    /// The index of the move that takes text from the file at `path`, or gives it some.
+    pub fn move_of(&self, path: &str) -> Option<usize> {
+        let position = |has: &dyn Fn(&Placed) -> bool| self.placed.iter().position(has);
+        position(&|placed| placed.target == path).or_else(|| position(&|placed| placed.source == path))
+    }
+}
+
+/// Works `moves` out in a world in the team view. Links to the moved text are mended in every instruction
+/// file, and in `documents`.
+pub fn apply(world: &World, moves: &[Move], documents: &[String]) -> Result<Applied, Refusal> {
+    let placed = place::all(world, moves)?;
+    let mut drafts = draft::Drafts::new(world, &placed);
+    let mut notes = notes::all(world, &placed);
+    notes.append(&mut drafts.notes);
+    let mut texts = rebase::texts(world, &placed, drafts, documents);
+    texts.sort_by_key(|(path, _)| !placed.iter().any(|placed| placed.target == *path));
+    notes.sort();
+    notes.dedup();
+    Ok(Applied { placed, texts, notes })
+}
+
+/// The file at a path from the root, whether or not it holds instructions.
+fn document_at(world: &World, path: &str) -> Option<Arc<Document>> {
+    let snapshot = world.snapshot();
+    match world.layout().find(&world.view().root.join(path)) {
+        Some(id) => Some(world.document(id).clone()),
+        None => Some(world.library().get(snapshot.node(path)?.id(), || snapshot.read(path))),
+    }
+}

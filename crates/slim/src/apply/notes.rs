@@ -1,0 +1,73 @@
+//! Finds the words that a move may leave pointing at nothing. Only a reader can mend them.
+
+use ctxgate_context::World;
+use serde::Serialize;
+
+use super::Placed;
+
+const DIRECTIONS: [&str; 8] = [
+    "above",
+    "below",
+    "previous section",
+    "next section",
+    "following section",
+    "preceding section",
+    "earlier section",
+    "later section",
+];
+/// After one of these, `above` and `below` compare or place something, and refer to no text.
+const OBJECTS: [&str; 9] = ["the", "a", "an", "it", "its", "all", "each", "this", "that"];
+
+/// Something to look at, by its place before the moves.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Note {
+    pub path: String,
+    pub line: usize,
+    pub text: String,
+}
+
+pub(super) fn all(world: &World, placed: &[Placed]) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for one in placed.iter().filter(|one| one.heading.is_some()) {
+        let (document, title) = (world.document(one.file), one.title.to_lowercase());
+        let title = title.split(['(', '—']).next().unwrap_or_default().trim();
+        let mut at = 0;
+        for line in document.visible().split_inclusive('\n') {
+            let (start, lower) = (at, line.to_lowercase());
+            at += line.len();
+            let names_it = || {
+                let is_reference = direction(&lower).is_some()
+                    || ["see ", "section", "§"].iter().any(|it| lower.contains(it));
+                title.len() > 3
+                    && lower.contains(title)
+                    && is_reference
+                    && !lower.starts_with('#')
+                    && !lower.contains("](#")
+            };
+            let text = match direction(&lower) {
+                Some(words) if one.span.contains(&start) => {
+                    format!("says \"{words}\", and moves to {}", one.target)
+                }
+                _ if !one.span.contains(&start) && names_it() => {
+                    format!("seems to refer to the section that moves to {}", one.target)
+                }
+                _ => continue,
+            };
+            notes.push(Note { path: one.source.clone(), line: document.line_of(start), text });
+        }
+    }
+    notes
+}
+
+/// The words with which a line in lower case points up or down the page, with a `see` before them.
+fn direction(line: &str) -> Option<String> {
+    DIRECTIONS.iter().find_map(|words| {
+        let (before, after) = line.split_once(words)?;
+        let next = after.strip_prefix(' ').and_then(|rest| rest.split(' ').next()).unwrap_or_default();
+        let has_object =
+            OBJECTS.contains(&next) || next.starts_with(|c: char| c.is_ascii_digit() || c == '`');
+        let is_word = !before.ends_with(char::is_alphabetic) && !after.starts_with(char::is_alphabetic);
+        let see = if before.ends_with("see ") { "see " } else { "" };
+        (is_word && (!has_object || !see.is_empty())).then(|| format!("{see}{words}"))
+    })
+}

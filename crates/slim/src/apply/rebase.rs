@@ -1,0 +1,271 @@
+//! Writes drafts out. Text is copied byte for byte, but for paths that would no longer lead where they did.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use ctxgate_context::{Document, Resolved, World, file_name, join, parent};
+use ctxgate_policy::text::is_prose;
+use percent_encoding::percent_decode_str;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{
+    Placed, document_at,
+    draft::{Drafts, Piece, pointer},
+};
+use crate::{
+    links::{Form, links, relative, url},
+    outline::anchors,
+    plan::Destination,
+};
+
+/// A file's path, and an anchor in it. The anchor is empty for the file as a whole.
+type Address = (String, String);
+
+struct Rebase<'a> {
+    world: &'a World,
+    placed: &'a [Placed],
+    drafts: &'a Drafts,
+    /// Where each address that changes is afterwards.
+    addresses: FxHashMap<Address, Address>,
+}
+
+/// The new text of each file that changes, or `None` if it goes.
+pub(super) fn texts(
+    world: &World,
+    placed: &[Placed],
+    drafts: Drafts,
+    documents: &[String],
+) -> Vec<(String, Option<String>)> {
+    let mut rebase = Rebase { world, placed, drafts: &drafts, addresses: FxHashMap::default() };
+    rebase.addresses = rebase.new_addresses();
+    let mut texts: Vec<_> = (drafts.files.iter())
+        .map(|(path, pieces)| (path.clone(), (!pieces.is_empty()).then(|| rebase.write(path, pieces))))
+        .collect();
+
+    let instructions =
+        world.layout().files().iter().filter_map(|file| world.view().root.relative(&file.real));
+    let others: BTreeSet<&str> = instructions.chain(documents.iter().map(String::as_str)).collect();
+    // A link to a moved text holds its file's name, or that of a link to the file.
+    let names: BTreeSet<&str> =
+        placed.iter().flat_map(|one| [file_name(&one.source), file_name(&one.asked.file)]).collect();
+    let is_candidate = |path: &str| {
+        let mentions =
+            |text: String| ["CLAUDE.md", "AGENTS.md"].iter().chain(&names).any(|name| text.contains(name));
+        let is_importer = || drafts.unimported.iter().any(|(file, _)| world.show(*file) == path);
+        !drafts.files.contains_key(path)
+            && (is_importer() || is_prose(path) && world.snapshot().text(path).is_some_and(mentions))
+    };
+    texts.par_extend(others.into_par_iter().filter(|path| is_candidate(path)).filter_map(|path| {
+        let old = document_at(world, path)?;
+        let new = rebase.copy(path, &old, 0..old.source.len(), path);
+        (new != *old.source).then(|| (path.to_owned(), Some(new)))
+    }));
+    texts
+}
+
+impl Rebase<'_> {
+    /// Joins pieces in the line ends of the file at `path`, or else of the first file that they come from.
+    fn join(
+        &self,
+        path: &str,
+        pieces: &[Piece],
+        mut copy: impl FnMut(&str, &Document, Range<usize>, usize) -> String,
+    ) -> String {
+        let origins = pieces
+            .iter()
+            .filter_map(|piece| if let Piece::Copy(from, _) = piece { Some(&**from) } else { None });
+        let model = std::iter::once(path).chain(origins).find_map(|path| document_at(self.world, path));
+        let is_crlf = |document: &Document| document.source.contains("\r\n");
+        let has_crlf = model.is_some_and(|model| is_crlf(&model));
+        let converted =
+            |text: &str| text.replace("\r\n", "\n").replace('\n', if has_crlf { "\r\n" } else { "\n" });
+        let mut text = String::new();
+        for piece in pieces {
+            match piece {
+                Piece::New(new) => text += &converted(new),
+                Piece::Gap => {
+                    while !text.is_empty() && !text.ends_with("\n\n") && !text.ends_with("\n\r\n") {
+                        text += &converted("\n");
+                    }
+                }
+                Piece::Copy(from, span) => {
+                    let Some(document) = document_at(self.world, from) else { continue };
+                    let copied = copy(from, &document, span.clone(), text.len());
+                    text += &if is_crlf(&document) == has_crlf { copied } else { converted(&copied) };
+                }
+            }
+        }
+        text
+    }
+
+    fn write(&self, path: &str, pieces: &[Piece]) -> String {
+        self.join(path, pieces, |from, document, span, _| self.copy(from, document, span, path))
+    }
+
+    /// An anchor's name depends on the equal headings above it, so each draft is laid out to learn the new ones.
+    fn new_addresses(&self) -> FxHashMap<Address, Address> {
+        let mut addresses = FxHashMap::default();
+        for (path, pieces) in &self.drafts.files {
+            let mut olds = Vec::new();
+            let text = self.join(path, pieces, |from, document, span, start| {
+                let inside = anchors(document).into_iter().filter(|(at, _)| span.contains(at));
+                olds.extend(inside.map(|(at, name)| {
+                    let lines_above = document.source[span.start..at].matches('\n').count();
+                    (start, lines_above, (from.to_owned(), name))
+                }));
+                document.source[span].to_owned()
+            });
+            let new = Document::parse(text.into());
+            let mut news: Vec<_> =
+                anchors(&new).into_iter().map(|(at, name)| (new.line_of(at), name)).collect();
+            for (start, lines_above, old) in olds {
+                let line = new.line_of(start) + lines_above;
+                let found = news.iter().position(|(own, _)| *own == line);
+                addresses.extend(found.map(|at| (old, (path.clone(), news.remove(at).1))));
+            }
+        }
+        for one in self.placed.iter().filter(|one| one.heading.is_none()) {
+            addresses.insert((one.source.clone(), String::new()), (one.target.clone(), String::new()));
+        }
+        addresses.retain(|old, new| old != new);
+        addresses
+    }
+
+    /// A range of the file `from`, as it has to read in the file `to`.
+    fn copy(&self, from: &str, document: &Document, span: Range<usize>, to: &str) -> String {
+        let mut edits = self.import_edits(from, document, to);
+        edits.extend(links(document).spans.iter().filter_map(|(range, form)| {
+            let written = Some(&document.source[range.clone()]).filter(|_| span.contains(&range.start))?;
+            let new = match form {
+                Form::Url => self.url(written, from, to),
+                Form::Code => self.mention(written, from),
+            };
+            Some((range.clone(), new?))
+        }));
+        edits.sort_by_key(|(range, _)| range.start);
+        let (mut text, mut at) = (String::new(), span.start);
+        for (range, new) in edits {
+            if at <= range.start && range.end <= span.end {
+                text.extend([&document.source[at..range.start], &new]);
+                at = range.end;
+            }
+        }
+        text + &document.source[at..span.end]
+    }
+
+    /// Where an address is afterwards, if that is elsewhere. `path` may lead through links.
+    fn moved(&self, path: &str, anchor: &str) -> Option<&Address> {
+        let root = &self.world.view().root;
+        let Resolved::File(real, _) = self.world.resolve(&root.join(path)) else { return None };
+        let anchor = percent_decode_str(anchor).decode_utf8_lossy().to_lowercase();
+        self.addresses.get(&(root.relative(&real)?.to_owned(), anchor))
+    }
+
+    fn url(&self, written: &str, from: &str, to: &str) -> Option<String> {
+        let (path, suffix) = written.split_at(written.find(['#', '?']).unwrap_or(written.len()));
+        if written.is_empty()
+            || path.contains([':', '{', '$'])
+            || path.starts_with("//")
+            || path.starts_with('~')
+        {
+            return None;
+        }
+        let (decoded, is_rooted) = (percent_decode_str(path).decode_utf8_lossy(), path.starts_with('/'));
+        let old = match path {
+            "" => Some(from.to_owned()),
+            _ => join(if is_rooted { "" } else { parent(from) }, &decoded),
+        };
+        if let Some((file, anchor)) = old.and_then(|old| self.moved(&old, suffix.trim_start_matches('#'))) {
+            let anchor = if anchor.is_empty() { String::new() } else { format!("#{anchor}") };
+            return Some(match is_rooted {
+                true => format!("/{}{anchor}", url(file)),
+                false if file == to && !anchor.is_empty() => anchor,
+                false => url(&relative(parent(to), file)) + &anchor,
+            });
+        }
+        match path {
+            "" => (from != to).then(|| url(&relative(parent(to), from)) + suffix),
+            _ if is_rooted || parent(from) == parent(to) => None,
+            _ => Some(rebased(path, &url(parent(from)), &url(parent(to))) + suffix),
+        }
+    }
+
+    /// A path in a code span is written from its own file's directory, or from the root.
+    fn mention(&self, written: &str, from: &str) -> Option<String> {
+        let (path, anchor) = written.split_once('#').unwrap_or((written, ""));
+        let mut paths = [parent(from), ""].into_iter().filter_map(|dir| join(dir, path));
+        let path = paths.find(|path| self.world.snapshot().node(path).is_some())?;
+        let (file, anchor) =
+            self.moved(&path, anchor).filter(|_| !ctxgate_context::claude::is_directory_file(written))?;
+        Some(if anchor.is_empty() { file.clone() } else { format!("{file}#{anchor}") })
+    }
+
+    fn import_edits(&self, from: &str, document: &Document, to: &str) -> Vec<(Range<usize>, String)> {
+        let layout = self.world.layout();
+        let Some(file) = layout.find(&layout.view.root.join(from)) else { return Vec::new() };
+        let mut edits = Vec::new();
+        for (index, import) in document.imports.iter().enumerate() {
+            let imported = layout.file(file).imports[index].file();
+            for span in occurrences(&document.source, &import.span) {
+                let written = &document.source[span.start + 1..span.end];
+                let new = match imported {
+                    Some(imported) if self.drafts.unimported.contains(&(file, index)) => {
+                        let whole =
+                            self.placed.iter().find(|one| one.file == imported && one.heading.is_none());
+                        unimport(&document.source, &span, whole, &self.world.show(imported), to)
+                    }
+                    // Most of what starts with `@` and leads nowhere is a person's or a package's name.
+                    None if !written.ends_with(".md") => continue,
+                    _ if written.starts_with(['/', '~']) || parent(from) == parent(to) => continue,
+                    _ => {
+                        let [from, to] = [from, to].map(|path| parent(path).replace(' ', "\\ "));
+                        let path = rebased(written, &from, &to);
+                        let is_plain = path.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '.');
+                        format!("@{}{path}", if is_plain { "" } else { "./" })
+                    }
+                };
+                edits.push((span, new));
+            }
+        }
+        edits
+    }
+}
+
+/// A document lists each import once. These are all the places where it stands as it does at `first`.
+fn occurrences(source: &str, first: &Range<usize>) -> Vec<Range<usize>> {
+    let written = &source[first.clone()];
+    let is_import_at = |at: usize| {
+        // With the others spoilt, the loader's own parser tells whether this one counts.
+        let spoil = |text: &str| text.replace(written, &written.replacen('@', "_", 1));
+        let alone = spoil(&source[..at]) + written + &spoil(&source[at + written.len()..]);
+        Document::parse(alone.into()).imports.iter().any(|import| import.span == (at..at + written.len()))
+    };
+    let starts = source.match_indices(written).map(|(at, _)| at).take(20);
+    starts.filter(|&at| at == first.start || is_import_at(at)).map(|at| at..at + written.len()).collect()
+}
+
+/// The link that takes the place of an import of `path` in the file `to`. `whole` is the move of that file.
+fn unimport(source: &str, span: &Range<usize>, whole: Option<&Placed>, path: &str, to: &str) -> String {
+    let before = source[..span.start].rsplit('\n').next().unwrap_or_default();
+    let after = source[span.end..].split('\n').next().unwrap_or_default();
+    let is_alone = before.trim_matches([' ', '-', '*']).is_empty() && after.trim().is_empty();
+    let Some(one) = whole else {
+        return format!("[{}]({})", &source[span.start + 1..span.end], url(&relative(parent(to), path)));
+    };
+    if is_alone && is_prose(path) {
+        return pointer(one, to);
+    }
+    let description = one.asked.description.as_deref().filter(|_| one.asked.to == Destination::Pointer);
+    let title = description.map(|text| format!(" \"{}\"", text.trim().replace(['"', '(', ')'], "'")));
+    let text = if one.stays_put() { &source[span.start + 1..span.end] } else { &one.target };
+    format!("[{text}]({}{})", url(&relative(parent(to), &one.target)), title.unwrap_or_default())
+}
+
+/// A relative path that is written for the directory `from`, as it has to be for `to`.
+fn rebased(path: &str, from: &str, to: &str) -> String {
+    match join(from, path) {
+        Some(target) => relative(to, &target) + if path.ends_with('/') { "/" } else { "" },
+        // It leaves the repository, as links to GitHub's own pages do.
+        None => format!("{}/{path}", relative(to, from)),
+    }
+}
