@@ -79,6 +79,10 @@ fn every_policy_in_the_manual_is_valid_and_every_link_leads_somewhere() {
     for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
         let text = fs::read_to_string(&page).unwrap();
         for block in text.split("```toml\n").skip(1) {
+            if let Some(plan) = block.split("```").next().filter(|text| text.contains("[[move]]")) {
+                ctxgate_engine::slim::Plan::parse("plan", plan.as_bytes()).map(drop).unwrap();
+                continue;
+            }
             ctxgate_policy::Policy::parse(
                 &page.display().to_string(),
                 block.split("```").next().unwrap(),

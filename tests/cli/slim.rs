@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::common::*;
 
 /// `lines` distinct items about `subject`, of about 20 tokens each.
-fn items(subject: &str, lines: usize) -> String {
+pub fn items(subject: &str, lines: usize) -> String {
     (1..=lines)
         .map(|n| format!("- Point {n} on {subject} is that the names of things are kept short and plain.\n"))
         .collect()

@@ -29,13 +29,16 @@ declare! {
     /// | adds more than `growth` to one that was over the default budget | error |
     /// | adds less than that, or only reformats text, or grows an imported file that is not prose | warning |
     /// | adds no more than `tolerance` to one that was over | note |
+    /// | takes a context past 95% of a budget which the policy sets | warning |
     ///
     /// The listings of skills and subagents have a budget of their own at launch, once `listing` sets one.
     ///
-    /// To mend it, move the named section into a rule with `paths:`, or into the `CLAUDE.md` of the package
-    /// that needs it. Set other limits under `[budget]` and `[[budget.override]]`.
+    /// The help says how many tokens have to go. Where moves that `ctxgate slim` suggests would end an error,
+    /// it names them. Set other limits under `[budget]` and `[[budget.override]]`.
     Budget = "budget", Error, is_about_cost
 }
+
+const NEAR_PERCENT: u128 = 95;
 
 impl StateCheck for Budget {
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
@@ -60,15 +63,18 @@ impl Budget {
         let Some(side) = changes.first().map(|change| change.newer) else { return Difference::default() };
         let tightest = side.policy.tightest();
         if !costs::may_differ(changes, |before, after| {
-            before != after && before.max(after) > tightest.launch.min(tightest.read)
+            before != after && is_near(before.max(after), tightest.launch.min(tightest.read))
         }) {
             return Difference::default();
         }
-        let (mut worse, mut mended) = (Vec::new(), Vec::new());
+        let (mut worse, mut mended, mut near) = (Vec::new(), Vec::new(), Vec::new());
         costs::measure(side, changes, |measure| {
             if measure.after <= measure.budget {
                 let was_over = measure.before.is_some_and(|before| before.cost > measure.budget);
                 mended.extend((was_over && changes.len() == 1).then_some(measure));
+                let was_clear = measure.before.is_some_and(|before| !is_near(before.cost, measure.budget));
+                let comes_near = was_clear && is_near(measure.after, measure.budget);
+                near.extend((comes_near && measure.limits.is_chosen(measure.kind)).then_some(measure));
             } else if measure.after.over(measure.budget) > self.former_excess(&measure) {
                 worse.push(measure);
             }
@@ -95,10 +101,24 @@ impl Budget {
         let mended = group_by(mended, |measure| measure.relieved_by(side));
         let credit =
             |cause: &Cause| cause.bare_finding(self, &changes[0].older, message(cause, "back within"));
+        let (worse, mut near) = (by_cause(self, side, worse), by_cause(self, side, near));
+        near.retain(|cause| worse.iter().all(|other| other.file != cause.file));
+        let warnings = near.iter().map(|cause| self.warning(side, cause));
         Difference {
-            new: by_cause(self, side, worse).iter().map(regression).collect(),
+            new: worse.iter().map(regression).chain(warnings).collect(),
             fixed: mended.iter().map(credit).collect(),
         }
+    }
+
+    /// For contexts that have come near their budget.
+    fn warning(&self, side: &Side, cause: &Cause) -> Finding {
+        let left =
+            cause.measures.iter().map(|measure| measure.budget.over(measure.after)).min().unwrap_or_default();
+        let finding = cause.finding(self, side, message(cause, &format!("past {NEAR_PERCENT}% of")));
+        let help = format!(
+            "the next change that adds more than {left:#} will fail. `ctxgate slim` shows where there is room"
+        );
+        finding.subject("near").help(help).at_most(Level::Warning)
     }
 
     /// By how much a context was over its budget before. One that moves had the budget of its old place, and
@@ -121,6 +141,10 @@ impl Budget {
         }
         before.cost.over(policy.limits_at(origin, true).budget(measure.kind))
     }
+}
+
+fn is_near(cost: Tokens, budget: Tokens) -> bool {
+    u128::from(cost.0) * 100 > u128::from(budget.0) * NEAR_PERCENT
 }
 
 /// `incidental` is the part of the growth that says nothing new.

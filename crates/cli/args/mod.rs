@@ -97,6 +97,8 @@ pub enum Command {
     Fix(Fix),
     /// Suggest what could leave the launch, and move it with no text lost
     Slim(Slim),
+    /// Lower the budgets to what loads today, and drop exceptions that match nothing
+    Tighten(Tighten),
     /// List the checks, or explain one
     Checks {
         /// The check to explain

@@ -1,4 +1,4 @@
-//! The arguments of `slim`.
+//! The arguments of `slim` and `tighten`.
 
 use std::path::PathBuf;
 
@@ -30,5 +30,19 @@ pub struct Slim {
     pub apply: Option<PathBuf>,
     /// Show what --apply would change, and write nothing
     #[arg(long, requires = "apply")]
+    pub dry_run: bool,
+}
+
+const TIGHTEN_HELP: &str = "Example:
+  ctxgate slim --apply plan.toml   make a saving
+  ctxgate tighten                  keep it from being used up unnoticed
+
+Each budget becomes a tenth more than the costliest directory that it holds for. None is ever raised.";
+
+#[derive(Args)]
+#[command(after_help = TIGHTEN_HELP)]
+pub struct Tighten {
+    /// Show the changes without making them
+    #[arg(long)]
     pub dry_run: bool,
 }

@@ -41,9 +41,17 @@ pub fn run(args: &args::Check, global: &Global) -> Result<Verdict> {
             check::plain(workspace, &which.chosen(), extra)?
         }
     };
-    let comparison = comparison.map(|comparison| Comparison {
-        rows: if global.wants(Format::Markdown) { comparison.changed_costs() } else { Vec::new() },
-        task: global.wants(Format::Markdown).then(|| comparison.own_task()).flatten(),
+    let is_silent = args.quiet && !outcome.fails(true);
+    let comparison = comparison.map(|comparison| {
+        // A terminal and an annotation show only savings, and most changes have none.
+        let shows_all =
+            [Format::Json, Format::Markdown, Format::Sarif].into_iter().any(|it| global.wants(it));
+        let is_shown = shows_all || (!is_silent || global.wants(Format::Github)) && comparison.may_save();
+        Comparison {
+            rows: if is_shown { comparison.changed_costs() } else { Vec::new() },
+            text: if is_shown { comparison.account() } else { Default::default() },
+            task: global.wants(Format::Markdown).then(|| comparison.own_task()).flatten(),
+        }
     });
     workspace.verify()?;
     drop(progress);

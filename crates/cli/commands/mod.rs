@@ -8,6 +8,7 @@ mod init;
 mod log;
 mod scan;
 mod slim;
+mod tighten;
 
 use std::path::Path;
 
@@ -59,6 +60,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Verdict> {
         Command::Init => init::run(global)?,
         Command::Fix(args) => fix::run(&args, global)?,
         Command::Slim(args) => slim::run(&args, global)?,
+        Command::Tighten(args) => tighten::run(&args, global)?,
         Command::Checks { id } => manual(id.as_deref(), global)?,
         Command::Hook(action) => {
             global.require("hook", PLAIN)?;

@@ -9,7 +9,7 @@ use ctxgate_source::Commit;
 
 use crate::{
     comparison::{Comparison, Version},
-    memory,
+    memory, slim,
     workspace::{Which, Workspace, keep},
 };
 
@@ -32,7 +32,8 @@ pub fn plain(workspace: &Workspace, which: &Which, extra: Extra) -> Result<Check
     Tokens::warm_up();
     let (world, policy) = workspace.load(which)?;
     let gate = workspace.gate(&policy);
-    let outcome = gate.inspect(world, &memory::all_stores(world), extra(&gate, world, &[])?);
+    let mut outcome = gate.inspect(world, &memory::all_stores(world), extra(&gate, world, &[])?);
+    slim::advise(workspace, world, &policy, &mut outcome.findings);
     let subject = count(world.layout().file_ids().len(), "instruction file");
     Ok(Checked { outcome, subject, ..Checked::default() })
 }
@@ -68,10 +69,7 @@ fn pending(
     let comparison = keep(Comparison::new(workspace, policy, Version::Snapshot(newer), parents));
     workspace.verify()?;
     let extra = extra(&comparison.gate(), &comparison.world, &comparison.baselines)?;
-    Ok(Checked {
-        outcome: comparison.outcome(Comments::All, extra),
-        subject: subject.into(),
-        comparison: Some(comparison),
-        notes: Vec::new(),
-    })
+    let mut outcome = comparison.outcome(Comments::All, extra);
+    slim::advise(workspace, &comparison.world, &comparison.policy, &mut outcome.findings);
+    Ok(Checked { outcome, subject: subject.into(), comparison: Some(comparison), notes: Vec::new() })
 }

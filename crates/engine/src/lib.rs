@@ -19,6 +19,7 @@ pub mod rewrite;
 pub mod scan;
 pub mod slim;
 pub mod tasks;
+pub mod tighten;
 mod workspace;
 
 pub use comparison::{Comparison, Version};

@@ -22,6 +22,16 @@ pub(crate) fn render(check: &Check) -> String {
     for note in &check.notes {
         let _ = writeln!(commands, "::notice title=ctxgate::{}", data(&plain(note)));
     }
+    if let Some(comparison) = &check.comparison {
+        let savings = comparison.savings().into_iter().take(3).map(|row| {
+            let before = row.before.unwrap_or_default();
+            plain(&format!("{} ({}): {before} → {:#}", row.directory, row.context, row.after)).into_owned()
+        });
+        let lines: Vec<String> = savings.chain(comparison.whereabouts()).collect();
+        if !lines.is_empty() {
+            let _ = writeln!(commands, "::notice title=ctxgate saved::{}", data(&lines.join("\n")));
+        }
+    }
     // A runner keeps the first ten annotations of each level, so those that reach furthest go first.
     let mut findings: Vec<_> = check.findings.iter().collect();
     findings.sort_by_key(|it| (it.level != Level::Error, it.level == Level::Note, Reverse(it.directories)));

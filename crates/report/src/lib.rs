@@ -103,7 +103,7 @@ impl Report for Check {
         match format {
             Format::Json => json(self),
             Format::Markdown => markdown::check(self),
-            Format::Sarif => sarif::render(&self.findings),
+            Format::Sarif => sarif::render(self),
             Format::Github => github::render(self),
             _ => human::check(self),
         }
@@ -149,5 +149,13 @@ impl Report for model::Slimmed {
 
     fn render(&self, format: Format) -> String {
         if format == Format::Json { json(self) } else { human::slimmed(self) }
+    }
+}
+
+impl Report for model::Tighten {
+    const FORMATS: &[Format] = model::Slim::FORMATS;
+
+    fn render(&self, format: Format) -> String {
+        if format == Format::Json { json(self) } else { human::tighten(self) }
     }
 }

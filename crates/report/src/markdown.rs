@@ -190,6 +190,9 @@ pub(crate) fn check(check: &Check) -> String {
             };
         }
     }
+    if let Some(text) = check.comparison.as_ref().and_then(|comparison| comparison.whereabouts()) {
+        page.0 += &format!("{text}\n\n");
+    }
     if let Some(task) = check.comparison.as_ref().and_then(|comparison| comparison.task) {
         let change = if task.tokens == task.before {
             String::new()

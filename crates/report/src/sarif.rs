@@ -53,7 +53,7 @@ fn result(finding: &Finding) -> Value {
     })
 }
 
-pub(crate) fn render(findings: &[Finding]) -> String {
+pub(crate) fn render(check: &crate::model::Check) -> String {
     let rules = infos().iter().map(|check| {
         json!({
             "id": check.id,
@@ -63,14 +63,17 @@ pub(crate) fn render(findings: &[Finding]) -> String {
             "defaultConfiguration": { "level": check.level.name() },
         })
     });
-    let log = json!({
+    let mut log = json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
             "tool": { "driver": { "name": "ctxgate", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>() } },
             "columnKind": "utf16CodeUnits",
-            "results": findings.iter().map(result).collect::<Vec<_>>(),
+            "results": check.findings.iter().map(result).collect::<Vec<_>>(),
         }],
     });
+    if let Some(comparison) = &check.comparison {
+        log["runs"][0]["properties"] = json!(comparison);
+    }
     format!("{log:#}\n")
 }

@@ -136,7 +136,9 @@ impl<'a> Cause<'a> {
             finding.notes.push(format!("then {}{}", others.join(", "), more.unwrap_or_default()));
         }
         if let Some(load) = worst.context.loads().find(|load| load.file == file) {
-            finding.help = advice::help(side, &worst, load, &part, worst.before.is_some() && older.is_none());
+            let needed = self.measures.iter().map(advice::excess).max().unwrap_or_default();
+            finding.help =
+                advice::help(side, &worst, load, &part, needed, worst.before.is_some() && older.is_none());
         }
         finding.directories(self.directories())
     }

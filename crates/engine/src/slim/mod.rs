@@ -1,6 +1,8 @@
 //! `slim`: suggests moves, and carries out plans. A plan is tried on a snapshot first, and has to pass the
 //! loader's proof and the gate.
 
+mod help;
+mod savings;
 mod survey;
 
 use std::sync::Arc;
@@ -11,6 +13,7 @@ use ctxgate_context::{Task, TaskLoads, Tokens, World, listing::Listing};
 use ctxgate_policy::{Finding, Level, Policy};
 pub use ctxgate_slim::{Account, Move, Note, Plan, Unit};
 use ctxgate_slim::{Applied, Refusal, launch_cost};
+pub(crate) use help::advise;
 use serde::Serialize;
 pub use survey::{Survey, survey};
 

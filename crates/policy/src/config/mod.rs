@@ -11,7 +11,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use ctxgate_context::{AgentsMode, Area, Atlas, Document, View};
 use ctxgate_statements::Extensions;
-pub use edit::without_fingerprints;
+pub use edit::{with_budgets, without_exceptions, without_fingerprints};
 pub use file::PolicyError;
 use jiff::civil::Date;
 pub use limits::Limits;
@@ -25,6 +25,15 @@ pub const FILE_NAME: &str = "ctxgate.toml";
 pub struct Override {
     pub paths: Paths,
     limits: limits::SomeLimits,
+}
+
+/// Where in a policy file a budget is set, or would be.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BudgetKey {
+    /// The index of an override, or `None` for `[budget]` itself.
+    pub table: Option<usize>,
+    /// `launch`, `read` or `listing`.
+    pub name: &'static str,
 }
 
 /// A `[[require]]` or a `[[forbid]]`.
@@ -143,6 +152,18 @@ impl Policy {
     /// The limits for a file or directory, by its path from the root.
     pub fn limits_at(&self, path: &str, is_dir: bool) -> Limits {
         self.limits_with(|at| self.overrides[at].paths.contains(path, is_dir))
+    }
+
+    /// The key that gives a directory the budget of this name.
+    pub fn budget_key(&self, dir: &str, name: &'static str) -> BudgetKey {
+        let sets_it = |own: &limits::SomeLimits| {
+            [("launch", own.launch), ("read", own.read), ("listing", own.listing)]
+                .iter()
+                .any(|(key, set)| *key == name && set.is_some())
+        };
+        let table =
+            self.overrides.iter().rposition(|one| sets_it(&one.limits) && one.paths.contains(dir, true));
+        BudgetKey { table, name }
     }
 
     /// Each limit at its lowest anywhere.

@@ -40,6 +40,15 @@ pub(crate) fn check(check: &Check) -> String {
     }
     page.more(0, check.fixed.len().saturating_sub(shown(check.all, FIXED)), "fixed finding");
     page.gap();
+    if let Some(comparison) = &check.comparison {
+        let savings = comparison.savings();
+        if !savings.is_empty() {
+            page.line(0, &[(GREEN, "saved"), (NONE, ": these now load fewer tokens")]);
+            rows(&mut page, &savings, check.all);
+        }
+        comparison.whereabouts().into_iter().for_each(|text| page.line(2, &[(NONE, &text)]));
+        page.gap();
+    }
     let mut summary = match (tally(check.findings.iter()), &check.comparison) {
         (counts, None) if counts.is_empty() => format!("No findings in {}.", check.subject),
         (counts, Some(_)) if counts.is_empty() => format!("No regressions in {}.", check.subject),

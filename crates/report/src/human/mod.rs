@@ -9,6 +9,7 @@ mod log;
 mod scan;
 mod slim;
 mod table;
+mod tighten;
 
 use anstyle::{AnsiColor, Style};
 pub(crate) use audit::audit;
@@ -20,6 +21,7 @@ pub use fix::{checks, fix};
 pub(crate) use log::log;
 pub(crate) use scan::scan;
 pub(crate) use slim::{slim, slimmed};
+pub(crate) use tighten::tighten;
 
 use crate::text::plain;
 

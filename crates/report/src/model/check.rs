@@ -14,7 +14,7 @@ pub struct Check {
     /// Remarks on the run as a whole.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
-    #[serde(skip)]
+    #[serde(flatten)]
     pub comparison: Option<Comparison>,
     /// What was checked, as in "the staged changes".
     #[serde(skip)]
@@ -29,11 +29,30 @@ pub struct Check {
     pub quiet: bool,
 }
 
+#[derive(Serialize)]
 pub struct Comparison {
-    /// The contexts whose cost changed. They are worked out only for formats that show them.
+    /// The contexts whose cost changed. They are worked out only if a format will show some.
+    #[serde(rename = "contexts")]
     pub rows: Vec<Row>,
-    /// What the work of the change itself loads, for the same formats.
+    /// What became of the text that loaded at launch, on the same condition.
+    pub text: ctxgate_engine::slim::Account,
+    /// What the work of the change itself loads, for formats that show it.
+    #[serde(skip)]
     pub task: Option<ctxgate_engine::tasks::OwnTask>,
+}
+
+impl Comparison {
+    /// The contexts that have become cheaper.
+    pub(crate) fn savings(&self) -> Vec<Row> {
+        self.rows.iter().filter(|row| row.before.is_some_and(|before| before > row.after)).cloned().collect()
+    }
+
+    /// A sentence on the text that left the launch, if the launch is the cheaper for it.
+    pub(crate) fn whereabouts(&self) -> Option<String> {
+        let has_moved = self.text.scoped + self.text.on_demand > 0;
+        let has_shrunk = self.text.deleted > 0 && !self.savings().is_empty();
+        (has_moved || has_shrunk).then(|| crate::text::whereabouts(&self.text))
+    }
 }
 
 #[derive(Serialize)]

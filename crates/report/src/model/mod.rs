@@ -15,4 +15,4 @@ pub use explain::{Detail, Entry, Explanation, NotLoaded, Read};
 pub(crate) use explain::{is_prose, reason};
 pub use listing::Item;
 pub use scan::{Context, Directory, FileUse, Scan, ScanRow};
-pub use slim::{ChangedFile, Slim, Slimmed};
+pub use slim::{ChangedFile, Slim, Slimmed, Tighten};

@@ -1,4 +1,4 @@
-//! The reports of `slim`.
+//! The reports of `slim` and `tighten`.
 
 use ctxgate_context::Tokens;
 use ctxgate_engine::slim::{Account, Figures, Note, Plan, Proven, Survey, Unit};
@@ -72,4 +72,13 @@ impl Slimmed {
             findings: warnings,
         }
     }
+}
+
+/// What `tighten` did, or would do.
+#[derive(Serialize)]
+pub struct Tighten {
+    pub root: String,
+    pub written: bool,
+    #[serde(flatten)]
+    pub changes: ctxgate_engine::tighten::Tightened,
 }

@@ -1,0 +1,129 @@
+//! The way out of a block: a help that names moves, once a trial has shown that they end the finding.
+//!
+//! A trial costs as much as the check itself, so only the errors of `check` get one. Any other finding keeps
+//! the help of its check, which says how many tokens have to go.
+
+use std::sync::Arc;
+
+use ctxgate_compare::costs;
+use ctxgate_context::{Tokens, World, ancestors};
+use ctxgate_policy::{ContextKind, Finding, Level, Policy, Row, Secrets};
+use ctxgate_slim::{Move, Unit};
+use rustc_hash::FxHashMap;
+
+use super::{Bench, survey::settle};
+use crate::workspace::Workspace;
+
+const MAX_FINDINGS: usize = 2;
+const MAX_NAMED: usize = 3;
+/// About what a pointer and a repeated heading cost.
+const OVERHEAD: Tokens = Tokens(40);
+
+/// The most that each context of a finding may cost.
+type Goals<'a> = FxHashMap<(&'a str, ContextKind), Tokens>;
+
+/// Rewrites the help of the errors about a budget that `slim`'s suggestions would end.
+pub(crate) fn advise(
+    workspace: &Workspace,
+    world: &Arc<World>,
+    policy: &Arc<Policy>,
+    findings: &mut [Finding],
+) {
+    let is_block = |finding: &&mut Finding| {
+        finding.level == Level::Error
+            && !finding.rows.is_empty()
+            && finding.rows.iter().all(|row| row.after > row.budget)
+    };
+    let mut blocks = findings.iter_mut().filter(is_block).take(MAX_FINDINGS).peekable();
+    if blocks.peek().is_none() || world.view().person.is_some() {
+        return;
+    }
+    let bench = Bench { workspace, world: world.clone(), policy: policy.clone() };
+    let mut units = ctxgate_slim::units(world, &bench.files_at_launch(""), &[]);
+    units.retain(|unit| unit.suggestion.is_some());
+    for finding in blocks {
+        if let Some(help) = bench.help(finding, &units) {
+            finding.help = Secrets::mask(&help);
+        }
+    }
+}
+
+/// A change only has to give back what it added.
+fn goal(row: &Row) -> Tokens {
+    row.budget.max(row.before.unwrap_or_default())
+}
+
+impl Bench<'_> {
+    fn help(&self, finding: &Finding, units: &[Unit]) -> Option<String> {
+        let needed = finding.rows.iter().map(|row| row.after.over(goal(row))).max()?;
+        if units.iter().map(|unit| unit.tokens).sum::<Tokens>() < needed {
+            return None;
+        }
+        let goals = self.goals(finding);
+        let ends_it = |chosen: &[&Unit]| {
+            let mut chosen: Vec<Unit> = chosen.iter().map(|&unit| unit.clone()).collect();
+            let trial = settle(&mut chosen, |moves: &[Move]| self.try_moves(moves, &[]));
+            let is_whole = chosen.iter().all(|unit| unit.suggestion.is_some());
+            trial.is_some_and(|trial| is_whole && self.meets(&trial.comparison.world, &goals))
+        };
+        let is_blamed = |unit: &&Unit| {
+            unit.path == finding.spot.path && (unit.line..=unit.end).contains(&finding.spot.line)
+        };
+        let is_enough = |unit: &&Unit| unit.tokens >= needed;
+        let blamed = units.iter().filter(is_enough).find(is_blamed);
+        let others = units.iter().filter(is_enough).filter(|unit| !is_blamed(unit)).take(2);
+        let alone = blamed.into_iter().chain(others).filter(|unit| ends_it(&[unit])).take(2);
+        let alone: Vec<String> = alone.map(step).collect();
+        let steps = match &alone[..] {
+            [] => {
+                let mut saved = Tokens(0);
+                let fewest = units.iter().take_while(|unit| {
+                    let is_short = saved < needed;
+                    saved = saved + unit.tokens.over(OVERHEAD);
+                    is_short
+                });
+                let choices = [fewest.collect(), units.iter().collect::<Vec<_>>()];
+                let chosen = choices.into_iter().find(|chosen| chosen.len() > 1 && ends_it(chosen))?;
+                match chosen.len() {
+                    ..=MAX_NAMED => chosen.into_iter().map(step).collect::<Vec<_>>().join(", and "),
+                    many => format!("{}, and {} more units", step(chosen[0]), many - 1),
+                }
+            }
+            _ => alone.join(", or "),
+        };
+        Some(format!(
+            "cut {needed:#}: move {steps}. `ctxgate slim --plan plan.toml` writes such moves as a plan"
+        ))
+    }
+
+    /// A row stands for the directories below it that cost the same.
+    fn goals(&self, finding: &Finding) -> Goals<'_> {
+        let rows: FxHashMap<_, _> =
+            finding.rows.iter().map(|row| ((&*row.directory, row.context, row.after), row)).collect();
+        let (mut goals, gate) = (Goals::default(), self.workspace.gate(&self.policy));
+        let side = gate.side(&self.world);
+        costs::measure(&side, &[], |measure| {
+            let dir = measure.area.path();
+            let mut lineage =
+                std::iter::once(dir).chain(ancestors(dir)).map(|dir| if dir.is_empty() { "." } else { dir });
+            let row = lineage.find_map(|dir| rows.get(&(dir, measure.kind, measure.after)));
+            goals.extend(row.map(|row| ((dir, measure.kind), goal(row))));
+        });
+        goals
+    }
+
+    fn meets(&self, after: &World, goals: &Goals) -> bool {
+        let mut is_met = !goals.is_empty();
+        costs::measure(&self.workspace.gate(&self.policy).side(after), &[], |measure| {
+            is_met &=
+                goals.get(&(measure.area.path(), measure.kind)).is_none_or(|goal| measure.after <= *goal);
+        });
+        is_met
+    }
+}
+
+fn step(unit: &Unit) -> String {
+    let place = if unit.level == 0 { String::new() } else { format!("{}:{}, ", unit.path, unit.line) };
+    let to = unit.suggestion.as_ref().map(Move::summary).unwrap_or_default();
+    format!("{} ({place}{:#}) to {to}", unit.name(), unit.tokens)
+}
