@@ -25,7 +25,7 @@ fn one_cause_is_one_finding_with_its_way_in() {
 
 #[test]
 fn the_budget_itself_passes_and_one_more_token_fails() {
-    regresses(&[POLICY], &[("CLAUDE.md", &filler("a", 100))], &[]);
+    regresses(&[POLICY], &[("CLAUDE.md", &filler("a", 100))], &["warning budget CLAUDE.md:1"]);
     regresses(&[POLICY], &[("CLAUDE.md", &filler("a", 101))], &["error budget CLAUDE.md:1"]);
 }
 

@@ -59,3 +59,10 @@ fn only_the_change_that_passes_95_percent_of_a_chosen_budget_is_warned() {
     change(chosen, 960, 990, &[]);
     change("", 14_000, 14_900, &[]);
 }
+
+#[test]
+fn the_map_has_the_suggestions() {
+    let repo =
+        repo(&[("CLAUDE.md", &format!("Hello.\n\n## Python\n\n{}", items("modules", 9))), ("main.py", "x")]);
+    repo.run("scan --format html").exits(0).says("its title is about Python");
+}

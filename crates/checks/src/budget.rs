@@ -116,7 +116,7 @@ impl Budget {
             cause.measures.iter().map(|measure| measure.budget.over(measure.after)).min().unwrap_or_default();
         let finding = cause.finding(self, side, message(cause, &format!("past {NEAR_PERCENT}% of")));
         let help = format!(
-            "the next change that adds more than {left:#} will fail. `ctxgate slim` shows where there is room"
+            "there is room for {left:#} more, and a change that needs more will fail. `ctxgate slim` shows how to make room"
         );
         finding.subject("near").help(help).at_most(Level::Warning)
     }

@@ -43,6 +43,7 @@ pub fn run(args: &args::Scan, global: &Global) -> Result<()> {
     scan.files = args.by_file.then(|| scan.rank_files());
     if global.wants(Format::Html) {
         scan.findings = survey.findings();
+        scan.suggestions = survey.suggestions();
     }
     workspace.verify()?;
     drop(progress);

@@ -13,7 +13,7 @@ use crate::{
 
 pub struct Survey {
     pub workspace: &'static Workspace,
-    pub world: &'static World,
+    pub world: &'static Arc<World>,
     pub policy: Arc<Policy>,
     /// From the root, with links resolved.
     pub dir: String,
@@ -33,6 +33,14 @@ impl Survey {
         let dir = real.filter(|real| world.snapshot().dir(real).is_some());
         let dir = dir.with_context(|| format!("{written} is not a directory of the repository"))?;
         Ok(Self { workspace, world, policy, dir })
+    }
+
+    /// The units for which `slim` suggests a move. It works on the team view alone.
+    pub fn suggestions(&self) -> Vec<crate::slim::Unit> {
+        match self.world.view().person {
+            Some(_) => Vec::new(),
+            None => crate::slim::suggestions(self.workspace, self.world, &self.policy),
+        }
     }
 
     /// Those of a plain check.

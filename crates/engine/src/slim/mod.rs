@@ -15,6 +15,7 @@ pub use ctxgate_slim::{Account, Move, Note, Plan, Unit};
 use ctxgate_slim::{Applied, Refusal, launch_cost};
 pub(crate) use help::advise;
 use serde::Serialize;
+pub(crate) use survey::suggestions;
 pub use survey::{Survey, survey};
 
 use crate::{

@@ -1,9 +1,10 @@
 //! `slim` without a plan: the units of the launch, with the suggestions that pass every proof together.
 
-use std::fmt::Write;
+use std::{fmt::Write, sync::Arc};
 
 use anyhow::Result;
-use ctxgate_context::{FileId, Tokens};
+use ctxgate_context::{FileId, Tokens, World};
+use ctxgate_policy::Policy;
 use ctxgate_slim::{Move, Refusal, Unit, launch_cost};
 
 use super::{Bench, Figures};
@@ -27,6 +28,15 @@ pub fn survey(workspace: &Workspace) -> Result<Survey> {
     let saved_by_fix = figures.launch.before.over(bench.launch_after_fix()?);
     workspace.verify()?;
     Ok(Survey { units, figures, saved_by_fix })
+}
+
+/// The units with a suggestion in any snapshot, whether or not its files could be written.
+pub(crate) fn suggestions(workspace: &Workspace, world: &Arc<World>, policy: &Arc<Policy>) -> Vec<Unit> {
+    let bench = Bench { workspace, world: world.clone(), policy: policy.clone() };
+    let mut units = ctxgate_slim::units(world, &bench.files_at_launch(""), &[]);
+    settle(&mut units, |moves| bench.try_moves(moves, &[]).map(drop));
+    units.retain(|unit| unit.suggestion.is_some());
+    units
 }
 
 /// The indexes of the units that have a suggestion, in the order of their text.

@@ -22,9 +22,21 @@ pub(super) struct File {
     patterns: Vec<String>,
     /// The costliest, each as its heading, line and tokens.
     sections: Vec<(String, usize, Tokens)>,
+    /// What `slim` suggests, costliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    moves: Vec<Suggestion>,
     /// Why there are no sections.
     #[serde(skip_serializing_if = "Option::is_none")]
     withheld: Option<Withheld>,
+}
+
+#[derive(Serialize)]
+struct Suggestion {
+    /// Empty for the whole file.
+    heading: String,
+    tokens: Tokens,
+    to: String,
+    evidence: String,
 }
 
 #[derive(Serialize)]
@@ -57,7 +69,17 @@ impl File {
         let shown = |Section { heading, line, tokens, .. }| {
             (clip(&heading, HEADING_CHARS).into_owned(), line, tokens)
         };
+        let units = scan.suggestions.iter().filter(|unit| unit.path == path && withheld.is_none());
+        let moves = units.filter_map(|unit| {
+            Some(Suggestion {
+                heading: clip(&unit.heading, HEADING_CHARS).into_owned(),
+                tokens: unit.tokens,
+                to: masked.quotation(&unit.suggestion.as_ref()?.summary()),
+                evidence: masked.quotation(&unit.evidence.join("; ")),
+            })
+        });
         Self {
+            moves: moves.collect(),
             path,
             scope: world.layout().file(id).scope,
             tokens: document.tokens(),

@@ -1,6 +1,6 @@
 //! `slim`.
 
-use ctxgate_context::Tokens;
+use ctxgate_context::{claude, file_name};
 use ctxgate_engine::slim::{Figures, Saving, Unit};
 use ctxgate_policy::count;
 
@@ -15,8 +15,6 @@ use crate::{
 /// How many units with a suggestion are shown, and how many without.
 const MOVING: usize = 12;
 const STAYING: usize = 6;
-/// A larger unit is shown as its parts.
-const LARGE: Tokens = Tokens(2000);
 
 pub(crate) fn slim(slim: &Slim) -> String {
     let mut page = Page::default();
@@ -65,13 +63,10 @@ pub(crate) fn slim(slim: &Slim) -> String {
 /// Whether to show a unit, as against one that it is in or those in it. Those shown do not overlap.
 fn stands_for_itself(unit: &Unit, all: &[Unit]) -> bool {
     let is_split = |unit: &Unit| {
-        let mut parts = all.iter().filter(|part| part.level > unit.level && unit.contains(part));
-        let is_large =
-            unit.tokens > LARGE || unit.level == 0 && unit.evidence.is_empty() && unit.blockers.is_empty();
+        let mut parts = all.iter().filter(|part| part.level > unit.level && unit.contains(part)).peekable();
+        let is_general = unit.level == 0 && claude::is_directory_file(file_name(&unit.path));
         unit.suggestion.is_none()
-            && parts.any(|part| {
-                part.suggestion.is_some() || is_large && part.tokens.0 * 8 > unit.tokens.0.min(LARGE.0)
-            })
+            && (is_general && parts.peek().is_some() || parts.any(|part| part.suggestion.is_some()))
     };
     !is_split(unit)
         && all.iter().filter(|above| above.level < unit.level && above.contains(unit)).all(is_split)
@@ -105,7 +100,7 @@ fn figures(page: &mut Page, figures: &Figures) {
     let mut row = |name: &str, Saving { before, after }: Saving, remark| {
         let percent = (before.0.abs_diff(after.0) * 100 + before.0 / 2).checked_div(before.0);
         let change = match percent {
-            Some(percent) if after < before => format!("(-{percent}%)"),
+            Some(percent @ 1..) if after < before => format!("(-{percent}%)"),
             _ => format!("({})", after.change_from(before)),
         };
         table.row([

@@ -26,6 +26,9 @@ pub struct Scan<'a> {
     /// What the recent commits load, if there are any and the output ranks files.
     #[serde(skip)]
     pub task_loads: Option<TaskLoads>,
+    /// The units that `slim` would move, for formats that show them.
+    #[serde(skip)]
+    pub suggestions: Vec<ctxgate_engine::slim::Unit>,
     #[serde(skip)]
     pub world: &'a World,
     /// Those of a plain check. They are worked out only for formats that show them.
@@ -134,8 +137,20 @@ impl<'a> Scan<'a> {
         let directories = directories.collect();
         let ignored = world.snapshot().ignored_instructions().iter().filter(|path| is_under(path));
         let notes = ignored_note(&ignored.collect::<Vec<_>>()).into_iter().collect();
-        let (files, tasks, task_loads, findings) = Default::default();
-        Self { root, contexts, directories, files, tasks, notes, task_loads, world, findings, all: false }
+        let (files, tasks, task_loads, suggestions, findings) = Default::default();
+        Self {
+            root,
+            contexts,
+            directories,
+            files,
+            tasks,
+            notes,
+            task_loads,
+            suggestions,
+            world,
+            findings,
+            all: false,
+        }
     }
 
     /// Costliest first. Each is named after its shallowest directory.

@@ -191,7 +191,7 @@ pub(super) fn pointer(one: &Placed, from: &str) -> String {
             format!("For {}, read {link}.", patterns.join(", "))
         }
         (Destination::Package, None) => format!("For `{}/`, read {link}.", parent(&one.target)),
-        (_, None) if one.heading.is_some() => format!("Read {link}."),
-        (_, None) => format!("{}: read {link}.", one.title),
+        (_, None) if one.heading.is_some() => format!("See {link}."),
+        (_, None) => format!("{}: see {link}.", one.title),
     }
 }

@@ -265,7 +265,7 @@ impl Subject<'_> {
 /// Whether a path is something to work on, as against a document or an agent's own file.
 fn is_code(path: &str) -> bool {
     let top = path.split('/').next().unwrap_or_default().to_lowercase();
-    !is_prose(path) && !is_among(".claude .agents .cursor doc docs documentation", &top)
+    !is_prose(path) && !path.contains(".claude") && !is_among(".agents .cursor doc docs documentation", &top)
 }
 
 fn is_source(path: &str) -> bool {

@@ -12,6 +12,8 @@ struct Topic {
     phrases: &'static [&'static str],
 }
 
+pub(super) const COMMANDS: &str = "commands";
+
 const TOPICS: [Topic; 5] = [
     Topic {
         name: "commits",
@@ -29,7 +31,7 @@ const TOPICS: [Topic; 5] = [
         ],
     },
     Topic {
-        name: "commands",
+        name: COMMANDS,
         in_title: "command commands running setup install installation quickstart started",
         in_order: "",
         phrases: &[],
@@ -117,7 +119,7 @@ fn topic_of(sentence: &Sentence) -> Option<&'static str> {
     };
     let gives_command = (is_order || sentence.has_any("run") && !sentence.is_entry)
         && sentence.code.iter().any(|code| is_command(code));
-    TOPICS.iter().find(is_about).map(|topic| topic.name).or(gives_command.then_some("commands"))
+    TOPICS.iter().find(is_about).map(|topic| topic.name).or(gives_command.then_some(COMMANDS))
 }
 
 /// Each topic in a unit's text that has to stay, with the offset where it first comes up.
@@ -127,7 +129,7 @@ pub(super) fn topics(reading: &Reading) -> Vec<(usize, &'static str)> {
         is_among(SHELLS, &fence.language) || fence.language.is_empty() && fence.text.lines().any(is_command)
     });
     let mut found: Vec<(usize, &str)> = Vec::new();
-    for (at, topic) in in_prose.chain(shell.map(|fence| (fence.at, "commands"))) {
+    for (at, topic) in in_prose.chain(shell.map(|fence| (fence.at, COMMANDS))) {
         if found.iter().all(|(_, known)| *known != topic) {
             found.push((at, topic));
         }

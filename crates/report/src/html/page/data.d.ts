@@ -67,6 +67,8 @@ interface InstructionFile {
   task_share: number | null;
   patterns: string[];
   sections: [heading: string, line: number, tokens: number][];
+  /** What `ctxgate slim` suggests. An empty heading stands for the whole file. */
+  moves?: { heading: string; tokens: number; to: string; evidence: string }[];
   withheld?: "credentials" | "personal";
 }
 

@@ -124,6 +124,21 @@ function unloadedPanel(atlas, { path, dir }, go, open) {
   ];
 }
 
+/** @param {NonNullable<InstructionFile["moves"]>} moves */
+function suggestedMoves(moves) {
+  const items = moves.map(({ heading, tokens, to, evidence }) =>
+    el(
+      "li",
+      "",
+      el("b", "", heading || "The whole file"),
+      ` (${count(tokens, "token")}) to ${to}`,
+      el("div", "dim", `Evidence: ${evidence}`),
+    ),
+  );
+  const next = el("p", "empty", el("code", "", "ctxgate slim --plan plan.toml"), " writes these as a plan.");
+  return section("Could leave the launch", el("div", "", el("ul", "plain", ...items), next));
+}
+
 /** @param {Atlas} atlas @param {State} state @param {Go} go @param {Open} open @returns {Child[]} */
 function filePanel(atlas, state, go, open) {
   const { file: index, cost, dir } = state;
@@ -156,6 +171,7 @@ function filePanel(atlas, state, go, open) {
         `It loads in ${percent(file.task_share ?? 0)} of the last ${count(tasks.commits, "task")}.`,
       ),
     savings.element,
+    file.moves && suggestedMoves(file.moves),
     section(
       "Costliest sections",
       file.withheld
