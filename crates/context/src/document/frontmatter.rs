@@ -81,6 +81,7 @@ fn parse_yaml(yaml: &str) -> Result<Yaml, String> {
     }
     let options = serde_saphyr::options! {
         strict_booleans: true,
+        allow_numeric_underscores: false,
         duplicate_keys: DuplicateKeyPolicy::LastWins,
         with_snippet: false,
     };

@@ -75,10 +75,8 @@ impl Listing<'_> {
     pub(super) fn built_in_width(&self, candidates: &[Candidate]) -> usize {
         let entries = built_in::DESCRIBED.into_iter().map(|(name, width)| (name, Some(width)));
         let entries = entries.chain(built_in::SERVED_LAST.map(|name| (name, None)));
-        let is_bundled =
-            |name| name == built_in::ALWAYS_BUNDLED || !self.settings.is_true("disableBundledSkills");
-        let entries =
-            entries.filter(|(name, _)| is_bundled(*name) && candidates.iter().all(|own| own.name != *name));
+        let entries = entries
+            .filter(|(name, _)| self.built_in.lists(name) && candidates.iter().all(|own| own.name != *name));
         let widths = entries.map(|(name, width)| match (self.settings.visibility(name), width) {
             (Visibility::Hidden, _) => 0,
             (Visibility::Whole, Some(width)) => width.min(name.len() + 4 + self.budget.entry_limit) + 1,

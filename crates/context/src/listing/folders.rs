@@ -179,9 +179,14 @@ impl Folders {
     /// Reads every file at once, on all cores, for a caller that is about to look at each.
     pub fn read_all(&self) {
         let unread: Vec<_> = self.files().filter(|file| file.content.get().is_none()).collect();
-        let blobs = unread.iter().filter_map(|file| file.blob);
-        self.shelf.snapshot.prefetch(blobs.filter(|id| !self.shelf.library.has(id)));
+        self.prefetch(unread.iter().copied());
         unread.par_iter().for_each(|file| _ = file.content());
+    }
+
+    /// Lets a partial clone fetch in one go the files that are about to be read.
+    pub(super) fn prefetch<'a>(&self, files: impl Iterator<Item = &'a Arc<ListedFile>>) {
+        let blobs = files.filter(|file| file.content.get().is_none()).filter_map(|file| file.blob);
+        self.shelf.snapshot.prefetch(blobs.filter(|id| !self.shelf.library.has(id)));
     }
 
     /// Whether other files, or other texts, are found on the other side of this change.

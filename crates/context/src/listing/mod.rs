@@ -46,6 +46,7 @@ pub struct Listing<'a> {
     world: &'a World,
     launch: AbsPath,
     settings: Settings<'a>,
+    built_in: built_in::BuiltIn,
     pub budget: Budget,
     /// Skills, then commands, in the client's order and without its built-in ones.
     pub skills: Vec<Item>,
@@ -60,9 +61,12 @@ impl<'a> Listing<'a> {
     pub fn start(world: &'a World, launch: AbsPath, add_dirs: &'a [AbsPath]) -> Self {
         let settings = Settings::at(world.layout(), &launch);
         let budget = Budget::new(&settings, world.view().context_window);
+        let built_in = built_in::BuiltIn::new(&settings);
         let (skills, agents, omitted, sources, later) = Default::default();
-        let mut listing = Self { world, launch, settings, budget, skills, agents, omitted, sources, later };
+        let mut listing =
+            Self { world, launch, settings, built_in, budget, skills, agents, omitted, sources, later };
         let sources = world.folders().sources(world, &listing.launch, add_dirs);
+        world.folders().prefetch(sources.iter().flat_map(|source| source.folder.of(source.kind)));
         listing.list_skills(&sources);
         listing.list_agents(&sources);
         Self { sources, ..listing }

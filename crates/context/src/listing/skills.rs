@@ -106,7 +106,7 @@ impl Listing<'_> {
             let rival = *rivals.entry((dir.as_deref(), file.name())).or_insert(file);
             let omission = if !Arc::ptr_eq(rival, file) {
                 Omission::Shadowed(rival.clone())
-            } else if dir.is_none() && built_in::is_name(file.name()) {
+            } else if dir.is_none() && self.built_in.answers_to(file.name()) {
                 Omission::BuiltInName
             } else {
                 self.later.waiting.push(skill.clone());
@@ -122,7 +122,7 @@ impl Listing<'_> {
         for candidate in candidates {
             candidate.alias.take_if(|alias| {
                 let is_name =
-                    names.contains(alias) || self.later.names.contains(alias) || built_in::is_name(alias);
+                    names.contains(alias) || self.later.names.contains(alias) || self.built_in.has(alias);
                 is_name || !taken.insert(alias.clone())
             });
         }
@@ -199,7 +199,7 @@ impl Listing<'_> {
         let name = namesakes[0].file.name();
         let is_from_launch = namesakes.iter().any(|own| own.dir.is_none());
         let clash = match namesakes.len() {
-            _ if is_from_launch || self.later.names.contains(name) || built_in::answers_to(name) => {
+            _ if is_from_launch || self.later.names.contains(name) || self.built_in.answers_to(name) => {
                 Clash::WithLaunch
             }
             1 => Clash::None,
