@@ -61,6 +61,11 @@ impl Budget {
     }
 }
 
+/// Every launch measures every entry, and most are ASCII.
+fn columns(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
+}
+
 /// Whether this names a model from before Opus 4.7. An alias such as `sonnet` means the newest.
 fn is_older_model(model: &str) -> bool {
     let Some((_, name)) = model.split_once("claude-") else { return false };
@@ -89,10 +94,10 @@ impl Listing<'_> {
     /// each description in turn is added if it still fits in `room`.
     pub(super) fn fit(&self, candidates: &[Candidate], room: usize) -> (Vec<Item>, usize) {
         let drafts: Vec<_> = candidates.iter().map(|candidate| self.draft(candidate)).collect();
-        let mut used = drafts.iter().map(|(bare, ..)| bare.width() + 1).sum::<usize>().saturating_sub(1);
+        let mut used = drafts.iter().map(|(bare, ..)| columns(bare) + 1).sum::<usize>().saturating_sub(1);
         let mut wanted = used;
         let items = candidates.iter().zip(drafts).map(|(candidate, (bare, description, cut))| {
-            let width = description.width();
+            let width = columns(&description);
             wanted += width;
             let (text, loss) = if description.is_empty() || used + width <= room {
                 used += width;
@@ -118,7 +123,7 @@ impl Listing<'_> {
                 let kept = header::cut(&line, limit.saturating_sub(1));
                 (bare, format!(": {kept}…"), Some(Loss::Cut { length, limit }))
             }
-            _ => (bare, format!(": {line}"), None),
+            _ => (bare, [": ", &line].concat(), None),
         }
     }
 }

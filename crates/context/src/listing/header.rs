@@ -1,5 +1,10 @@
 //! What the client takes from a skill's, command's or subagent's file for its entry.
 
+use std::{
+    borrow::Cow,
+    sync::{LazyLock, OnceLock},
+};
+
 use icu_properties::{
     CodePointMapData, CodePointSetData,
     props::{ExtendedPictographic, GeneralCategory},
@@ -25,9 +30,9 @@ pub struct Header {
     pub name: Option<String>,
     /// As written.
     pub description: String,
-    /// Whether there is no description that the client can use, so that it takes the body's first line.
-    pub is_from_body: bool,
-    pub(super) when_to_use: Option<String>,
+    when_to_use: Option<String>,
+    /// What [`Header::line`] gives without a note, which every launch asks for.
+    plain_line: OnceLock<String>,
     /// Whether only a person can call it, so that it is not listed.
     pub is_user_only: bool,
 }
@@ -83,8 +88,8 @@ impl Header {
             get("disable-model-invocation").and_then(scalar).map(|value| value.trim().to_lowercase());
         Self {
             refusal: None,
+            plain_line: OnceLock::new(),
             name: get("name").and_then(scalar).filter(|name| kind == Kind::Skill && is_alias(name)),
-            is_from_body: written.is_none(),
             description: written
                 .or_else(|| first_line(document))
                 .unwrap_or_else(|| if kind == Kind::Skill { "Skill" } else { "Custom command" }.into()),
@@ -109,9 +114,12 @@ impl Header {
     }
 
     /// A skill's or command's text on one line, with `note` after its description.
-    pub(super) fn line(&self, note: &str) -> String {
-        let when = self.when_to_use.as_ref().map(|when| format!(" - {when}")).unwrap_or_default();
-        escape(format!("{}{note}{when}", self.description))
+    pub(super) fn line(&self, note: &str) -> Cow<'_, str> {
+        let line = || {
+            let when = self.when_to_use.as_ref().map(|when| format!(" - {when}")).unwrap_or_default();
+            escape(format!("{}{note}{when}", self.description))
+        };
+        if note.is_empty() { self.plain_line.get_or_init(line).into() } else { line().into() }
     }
 }
 
@@ -178,8 +186,8 @@ fn escape(text: String) -> String {
     escaped
 }
 
-fn without_ansi(text: &str) -> std::borrow::Cow<'_, str> {
-    static ANSI: std::sync::LazyLock<fancy_regex::Regex> = std::sync::LazyLock::new(|| {
+fn without_ansi(text: &str) -> Cow<'_, str> {
+    static ANSI: LazyLock<fancy_regex::Regex> = LazyLock::new(|| {
         fancy_regex::Regex::new(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
             .expect("a valid pattern")
     });
