@@ -18,7 +18,7 @@ pub(crate) fn with_caveat(side: &Side, id: FileId, help: String) -> String {
         return help;
     }
     format!(
-        "{help}. Codex and other tools read this file too, and would lose what moves into .claude: for them, leave \
-         a line that points to it, or move it into a package's AGENTS.md"
+        "{help}. Codex and other tools read this file too, and lose what leaves it unless it goes into a \
+         package's AGENTS.md or a line points to it"
     )
 }

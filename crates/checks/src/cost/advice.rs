@@ -43,5 +43,7 @@ pub(super) fn help(
         ),
         _ => format!("shorten {part}, or make room in older text. `ctxgate slim` shows what could move"),
     };
-    format!("cut {needed:#}: {way}")
+    let help = format!("cut {needed:#}: {way}");
+    // Dropping an import leaves the file as it is.
+    if is_plain_import && is_enough { help } else { crate::other_readers::with_caveat(side, load.file, help) }
 }
