@@ -95,7 +95,7 @@ fn links_anchors_and_definitions_lead_where_they_did() {
     );
     let readme = "[Pages](../CLAUDE.md#frontend), [jobs](../CLAUDE.md#queue), `CLAUDE.md#frontend`\n";
     let repo = shop(&[("CLAUDE.md", &guide), ("docs/a b.md", readme), ("docs/map.png", "x")]);
-    run_plan(&repo, &section(3, TO_RULE), "").exits(0).says("CLAUDE.md:5: says \"above\"");
+    run_plan(&repo, &section(3, TO_RULE), "").exits(0).says("frontend.md:8: it says \"above\"");
     let (left, rule) = (repo.read("CLAUDE.md"), repo.read(".claude/rules/frontend.md"));
     assert!(left.starts_with("See [pages](.claude/rules/frontend.md#frontend) and"), "{left}");
     assert!(rule.contains("[this](../../docs/a%20b.md#top), [jobs](../../CLAUDE.md#queue)"), "{rule}");

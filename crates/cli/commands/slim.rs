@@ -48,7 +48,11 @@ fn read(file: &Path) -> Result<Vec<u8>> {
 
 /// `slim --plan CLAUDE.md` reads like "plan for CLAUDE.md", and must not overwrite it.
 fn ensure_replaceable(file: &Path) -> Result<()> {
-    let is_plan = || read(file).is_ok_and(|bytes| Plan::parse("", &bytes).is_ok());
+    let is_plan = || {
+        read(file).is_ok_and(|bytes| {
+            Plan::parse("", &bytes).is_ok() || String::from_utf8_lossy(&bytes).contains("[[move]]")
+        })
+    };
     let is_markdown = file.extension().is_some_and(|extension| extension == "md");
     ensure!(
         !file.is_file() || file.starts_with("/dev") || !is_markdown && is_plan(),

@@ -49,7 +49,7 @@ fn ranges(document: &Document) -> Vec<Range<usize>> {
     let (source, start) = (&*document.source, document.body_start());
     let is_banner = |line: &str| {
         let lower = line.to_lowercase();
-        let opens_with_it = lower.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).next();
+        let opens_with_it = lower.split_whitespace().find(|word| word.contains(char::is_alphabetic));
         let is_about_itself = lower.contains("this file") || opens_with_it.is_some_and(says_generated);
         is_about_itself && says_generated(line) && (forbids_edits(line) || lower.contains("auto"))
     };

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use ctxgate_context::Document;
+use ctxgate_context::{Document, join};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,4 +102,13 @@ pub(crate) fn relative(from: &str, to: &str) -> String {
 pub(crate) fn url(path: &str) -> String {
     let escape = |c: char| if " ()<>#?%\"".contains(c) { format!("%{:02X}", c as u8) } else { c.into() };
     path.chars().map(escape).collect()
+}
+
+/// A relative path that is written for the directory `from`, as it has to be for `to`.
+pub(crate) fn rebased(path: &str, from: &str, to: &str) -> String {
+    match join(from, path) {
+        Some(target) => relative(to, &target) + if path.ends_with('/') { "/" } else { "" },
+        // It leaves the repository, as links to GitHub's own pages do.
+        None => format!("{}/{path}", relative(to, from)),
+    }
 }

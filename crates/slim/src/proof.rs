@@ -1,7 +1,8 @@
 //! Asks the loader whether a plan's new texts do what the plan says. It trusts nothing that `apply` did.
 
 use ctxgate_context::{
-    Explain, FileId, History, Session, Tokens, World, home, listing::Listing, parent, pattern::rule_patterns,
+    Document, Explain, FileId, History, Load, Session, Tokens, Why, World, home, listing::Listing, parent,
+    pattern::rule_patterns,
 };
 use rustc_hash::FxHashMap;
 
@@ -40,7 +41,7 @@ fn no_line_is_lost(before: &World, applied: &Applied) -> Result<(), Refusal> {
     }
     for (path, _) in &applied.texts {
         let Some(text) = before.snapshot().text(path) else { continue };
-        let old = ctxgate_context::Document::parse(text.into());
+        let old = Document::parse(text.into());
         // A rule that is scoped anew loses its former `paths`.
         let skipped = old.line_of(old.body_start()) - 1;
         for (at, key) in old.source.lines().map(line_key).enumerate().skip(skipped) {
@@ -111,10 +112,11 @@ fn launch_of<'a>(before: &World, one: &'a Placed) -> Option<&'a str> {
 
 fn leaves_the_launch(before: &World, after: &World, one: &Placed) -> Result<(), String> {
     let launch = after.launch_context(launch_of(before, one).unwrap_or_default());
-    match id_of(after, &one.target).is_some_and(|target| launch.contains(target)) {
-        true => Err(format!("{} would still load at launch", one.target)),
-        false => Ok(()),
-    }
+    let Some(target) = id_of(after, &one.target) else { return Ok(()) };
+    let is_of_it =
+        |load: &&Load| load.file == target || matches!(load.why, Why::Import(by, _) if by == target);
+    let found = launch.loads().find(is_of_it).map(|load| after.show(load.file));
+    found.map_or(Ok(()), |path| Err(format!("{path} would still load at launch")))
 }
 
 /// Only a moved file, or one that moved text imports, may leave the launch.
@@ -125,7 +127,7 @@ fn the_rest_still_loads(before: &World, after: &World, applied: &Applied) -> Res
             let covers = |one: &Placed| one.heading.is_none() || at.is_some_and(|at| one.span.contains(&at));
             applied.placed.iter().any(|one| one.file == file && covers(one))
         };
-        let is_import_moved = |(by, index): &(&ctxgate_context::Load, usize)| {
+        let is_import_moved = |(by, index): &(&Load, usize)| {
             is_moved(by.file, Some(before.document(by.file).imports[*index].span.start))
         };
         let path = before.show(load.file);

@@ -42,9 +42,12 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// The contexts that have become cheaper.
+    /// The contexts that have become cheaper: launches first, and of those the root and the most widely shared.
     pub(crate) fn savings(&self) -> Vec<Row> {
-        self.rows.iter().filter(|row| row.before.is_some_and(|before| before > row.after)).cloned().collect()
+        let cheaper = self.rows.iter().filter(|row| row.before.is_some_and(|before| before > row.after));
+        let mut rows: Vec<Row> = cheaper.cloned().collect();
+        rows.sort_by_key(|row| (row.context, row.directory != ".", std::cmp::Reverse(row.below)));
+        rows
     }
 
     /// A sentence on the text that left the launch, if the launch is the cheaper for it.

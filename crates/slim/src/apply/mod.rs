@@ -5,6 +5,7 @@
 
 mod draft;
 mod frontmatter;
+mod imports;
 mod notes;
 mod place;
 mod rebase;
@@ -62,6 +63,7 @@ pub fn apply(world: &World, moves: &[Move], documents: &[String]) -> Result<Appl
     notes.append(&mut drafts.notes);
     let mut texts = rebase::texts(world, &placed, drafts, documents);
     texts.sort_by_key(|(path, _)| !placed.iter().any(|placed| placed.target == *path));
+    notes.iter_mut().for_each(|note| note.follow(world, &placed, &texts));
     notes.sort();
     notes.dedup();
     Ok(Applied { placed, texts, notes })

@@ -3,7 +3,8 @@
 use ctxgate_context::World;
 use serde::Serialize;
 
-use super::Placed;
+use super::{Placed, document_at};
+use crate::paragraphs::line_key;
 
 const DIRECTIONS: [&str; 8] = [
     "above",
@@ -18,12 +19,29 @@ const DIRECTIONS: [&str; 8] = [
 /// After one of these, `above` and `below` compare or place something, and refer to no text.
 const OBJECTS: [&str; 9] = ["the", "a", "an", "it", "its", "all", "each", "this", "that"];
 
-/// Something to look at, by its place before the moves.
+/// Something to look at.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Note {
     pub path: String,
     pub line: usize,
     pub text: String,
+}
+
+impl Note {
+    /// Turns its place before the moves into that in `texts`.
+    pub(super) fn follow(&mut self, world: &World, placed: &[Placed], texts: &[(String, Option<String>)]) {
+        let Some(old) = document_at(world, &self.path) else { return };
+        let start: usize = old.source.split_inclusive('\n').take(self.line - 1).map(str::len).sum();
+        let key = line_key(old.source[start..].lines().next().unwrap_or_default());
+        let moved = placed.iter().find(|one| one.source == self.path && one.span.contains(&start));
+        let path = moved.map_or(&self.path, |one| &one.target).clone();
+        let new = texts.iter().find(|(own, _)| *own == path).and_then(|(_, text)| text.as_deref());
+        let found =
+            new.and_then(|text| text.lines().position(|line| !line.is_empty() && line_key(line) == key));
+        if let Some(at) = found {
+            (self.path, self.line) = (path, at + 1);
+        }
+    }
 }
 
 pub(super) fn all(world: &World, placed: &[Placed]) -> Vec<Note> {
@@ -46,10 +64,10 @@ pub(super) fn all(world: &World, placed: &[Placed]) -> Vec<Note> {
             };
             let text = match direction(&lower) {
                 Some(words) if one.span.contains(&start) => {
-                    format!("says \"{words}\", and moves to {}", one.target)
+                    format!("it says \"{words}\", which may mean text that is still in {}", one.source)
                 }
                 _ if !one.span.contains(&start) && names_it() => {
-                    format!("seems to refer to the section that moves to {}", one.target)
+                    format!("it seems to refer to a section that is now in {}", one.target)
                 }
                 _ => continue,
             };

@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Placed, document_at,
-    draft::{Drafts, Piece, pointer},
+    draft::{Drafts, Piece},
+    imports,
 };
 use crate::{
-    links::{Form, links, relative, url},
+    links::{Form, links, rebased, relative, url},
     outline::anchors,
-    plan::Destination,
 };
 
 /// A file's path, and an anchor in it. The anchor is empty for the file as a whole.
@@ -124,7 +124,9 @@ impl Rebase<'_> {
                 addresses.extend(found.map(|at| (old, (path.clone(), news.remove(at).1))));
             }
         }
-        for one in self.placed.iter().filter(|one| one.heading.is_none()) {
+        // A link to a file that keeps a pointer still works, and mending it would only swell the diff.
+        let is_deleted = |one: &&Placed| self.drafts.files.get(&one.source).is_some_and(Vec::is_empty);
+        for one in self.placed.iter().filter(is_deleted) {
             addresses.insert((one.source.clone(), String::new()), (one.target.clone(), String::new()));
         }
         addresses.retain(|old, new| old != new);
@@ -133,7 +135,7 @@ impl Rebase<'_> {
 
     /// A range of the file `from`, as it has to read in the file `to`.
     fn copy(&self, from: &str, document: &Document, span: Range<usize>, to: &str) -> String {
-        let mut edits = self.import_edits(from, document, to);
+        let mut edits = imports::edits(self.world, self.placed, self.drafts, from, document, to);
         edits.extend(links(document).spans.iter().filter_map(|(range, form)| {
             let written = Some(&document.source[range.clone()]).filter(|_| span.contains(&range.start))?;
             let new = match form {
@@ -198,74 +200,5 @@ impl Rebase<'_> {
         let (file, anchor) =
             self.moved(&path, anchor).filter(|_| !ctxgate_context::claude::is_directory_file(written))?;
         Some(if anchor.is_empty() { file.clone() } else { format!("{file}#{anchor}") })
-    }
-
-    fn import_edits(&self, from: &str, document: &Document, to: &str) -> Vec<(Range<usize>, String)> {
-        let layout = self.world.layout();
-        let Some(file) = layout.find(&layout.view.root.join(from)) else { return Vec::new() };
-        let mut edits = Vec::new();
-        for (index, import) in document.imports.iter().enumerate() {
-            let imported = layout.file(file).imports[index].file();
-            for span in occurrences(&document.source, &import.span) {
-                let written = &document.source[span.start + 1..span.end];
-                let new = match imported {
-                    Some(imported) if self.drafts.unimported.contains(&(file, index)) => {
-                        let whole =
-                            self.placed.iter().find(|one| one.file == imported && one.heading.is_none());
-                        unimport(&document.source, &span, whole, &self.world.show(imported), to)
-                    }
-                    // Most of what starts with `@` and leads nowhere is a person's or a package's name.
-                    None if !written.ends_with(".md") => continue,
-                    _ if written.starts_with(['/', '~']) || parent(from) == parent(to) => continue,
-                    _ => {
-                        let [from, to] = [from, to].map(|path| parent(path).replace(' ', "\\ "));
-                        let path = rebased(written, &from, &to);
-                        let is_plain = path.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '.');
-                        format!("@{}{path}", if is_plain { "" } else { "./" })
-                    }
-                };
-                edits.push((span, new));
-            }
-        }
-        edits
-    }
-}
-
-/// A document lists each import once. These are all the places where it stands as it does at `first`.
-fn occurrences(source: &str, first: &Range<usize>) -> Vec<Range<usize>> {
-    let written = &source[first.clone()];
-    let is_import_at = |at: usize| {
-        // With the others spoilt, the loader's own parser tells whether this one counts.
-        let spoil = |text: &str| text.replace(written, &written.replacen('@', "_", 1));
-        let alone = spoil(&source[..at]) + written + &spoil(&source[at + written.len()..]);
-        Document::parse(alone.into()).imports.iter().any(|import| import.span == (at..at + written.len()))
-    };
-    let starts = source.match_indices(written).map(|(at, _)| at).take(20);
-    starts.filter(|&at| at == first.start || is_import_at(at)).map(|at| at..at + written.len()).collect()
-}
-
-/// The link that takes the place of an import of `path` in the file `to`. `whole` is the move of that file.
-fn unimport(source: &str, span: &Range<usize>, whole: Option<&Placed>, path: &str, to: &str) -> String {
-    let before = source[..span.start].rsplit('\n').next().unwrap_or_default();
-    let after = source[span.end..].split('\n').next().unwrap_or_default();
-    let is_alone = before.trim_matches([' ', '-', '*']).is_empty() && after.trim().is_empty();
-    let Some(one) = whole else {
-        return format!("[{}]({})", &source[span.start + 1..span.end], url(&relative(parent(to), path)));
-    };
-    if is_alone && is_prose(path) {
-        return pointer(one, to);
-    }
-    let description = one.asked.description.as_deref().filter(|_| one.asked.to == Destination::Pointer);
-    let title = description.map(|text| format!(" \"{}\"", text.trim().replace(['"', '(', ')'], "'")));
-    let text = if one.stays_put() { &source[span.start + 1..span.end] } else { &one.target };
-    format!("[{text}]({}{})", url(&relative(parent(to), &one.target)), title.unwrap_or_default())
-}
-
-/// A relative path that is written for the directory `from`, as it has to be for `to`.
-fn rebased(path: &str, from: &str, to: &str) -> String {
-    match join(from, path) {
-        Some(target) => relative(to, &target) + if path.ends_with('/') { "/" } else { "" },
-        // It leaves the repository, as links to GitHub's own pages do.
-        None => format!("{}/{path}", relative(to, from)),
     }
 }
