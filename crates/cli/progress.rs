@@ -42,6 +42,15 @@ impl Progress {
         Self { bar, timer }
     }
 
+    /// [`Progress::step`] for work that outlives this borrow. A spinner shows the count.
+    pub fn stepper(&self) -> Box<dyn Fn() + Send + Sync> {
+        let (bar, message) = (self.bar.clone(), self.bar.message());
+        Box::new(move || {
+            bar.inc(1);
+            bar.set_message(format!("{message}: {}", bar.position()));
+        })
+    }
+
     pub fn step(&self) {
         self.bar.inc(1);
     }

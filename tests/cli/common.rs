@@ -1,6 +1,6 @@
 //! Runs the binary, and reads what it says.
 
-use std::process::Command;
+use std::{collections::BTreeSet, process::Command};
 
 pub use ctxgate_testkit::Repo;
 use serde_json::Value;
@@ -120,14 +120,39 @@ pub fn apply<'a>(repo: &'a Repo, files: Files) -> &'a Repo {
     repo
 }
 
-/// Every check runs on the fixture, and these are all that they find. Against itself it has no regression.
+/// Every check runs on the fixture, and these are all that they find. The files are committed one at a time,
+/// and whatever one of them makes new in a plain check has to be new for the hook too.
 #[track_caller]
 pub fn finds(files: Files, expected: &[&str]) -> Value {
-    let repo = repo(files);
-    let report = repo.json("check");
-    assert_eq!(brief(&report["findings"]), expected, "{report:#}");
-    assert_eq!(repo.findings("check --staged"), [""; 0]);
-    report["findings"][0].clone()
+    let (repo, mut before) = (Repo::new(), serde_json::json!({ "findings": [] }));
+    let keys = |report: &Value| -> BTreeSet<String> {
+        let key = |f: &Value| format!("{} {} {}", f["level"], f["check"], f["fingerprint"]);
+        // These are about the policy or a cost, for which a comparison has rules of its own.
+        let is_plain = |f: &&Value| f["path"] != "ctxgate.toml" && f["contexts"].is_null();
+        list(&report["findings"]).iter().filter(is_plain).map(key).collect()
+    };
+    for file in files {
+        let after = apply(&repo, &[*file]).stage().json("check");
+        let new = &keys(&after) - &keys(&before);
+        let is_old =
+            |key: &String| each(&before["findings"], "fingerprint").iter().any(|old| key.contains(old));
+        if new.iter().any(|key| !is_old(key)) && !is_only_evidence(&after, file.0) {
+            let staged = repo.json("check --staged");
+            let told = each(&staged["findings"], "fingerprint");
+            let missed: Vec<_> =
+                new.iter().filter(|key| !is_old(key) && !told.iter().any(|own| key.contains(own))).collect();
+            assert!(missed.is_empty(), "adding {} brings {missed:?}, and the hook says {staged:#}", file.0);
+        }
+        repo.commit("Add a file");
+        before = after;
+    }
+    assert_eq!(brief(&before["findings"]), expected, "{before:#}");
+    before["findings"][0].clone()
+}
+
+/// A file that merely shows an older mention of a path to be wrong is not to blame for it.
+fn is_only_evidence(report: &Value, added: &str) -> bool {
+    list(&report["findings"]).iter().any(|f| f["check"] == "stale-path" && f["path"] != added)
 }
 
 /// What staging `change` on top of `files` makes worse.

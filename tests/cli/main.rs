@@ -4,6 +4,7 @@
 
 mod audit;
 mod branches;
+mod budgets;
 mod checks;
 mod commands;
 mod common;
@@ -20,12 +21,15 @@ mod html;
 mod judge;
 mod like_git;
 mod moves;
+mod pairing;
 mod policy;
 mod regressions;
+mod released;
 mod repositories;
 mod savings;
 mod secrets;
 mod slim;
+mod stale;
 mod tighten;
 mod whole_context;
 mod writes;

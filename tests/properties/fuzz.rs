@@ -141,7 +141,7 @@ fn exercise(text: &str, other: &str) {
     let mut before = tree.clone();
     before.insert("CLAUDE.md".into(), other.into());
     gate.compare(&world, &[random::baseline(&world, random::snapshot(&before))], Comments::All, Vec::new());
-    let request = fix::Request { on_request: true, more: &|_| Vec::new(), obstacle: &|_| None };
+    let request = fix::Request { on_request: true, more: Vec::new(), obstacle: &|_| None };
     let plan = fix::plan(workspace, world, policy, &request).unwrap();
     let (root, subject, notes, fixed) = Default::default();
     let report = Check {
@@ -152,6 +152,7 @@ fn exercise(text: &str, other: &str) {
         fixed,
         allowed: 0,
         comparison: None,
+        hint: None,
         fails: true,
         all: true,
         quiet: false,

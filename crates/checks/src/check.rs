@@ -62,17 +62,18 @@ pub trait WorktreeCheck: Declared {
     fn inspect(&self, own: &WorktreeFiles, peers: &Peers) -> Vec<Finding>;
 }
 
-/// The files that a check has to look at on both sides. These are all, if the change alters the graph of
-/// instruction files, or what git ignores, or a link or submodule, behind which anything may lie.
-pub fn focus(check: &(impl StateCheck + ?Sized), change: &Change) -> Focus {
+/// Whether a change alters what git ignores, or a link or submodule, behind which anything may lie.
+pub fn alters_any_path(change: &Change) -> bool {
     let is_opaque = |side: Option<(Kind, _)>| matches!(side, Some((Kind::Link | Kind::Submodule, _)));
-    if !change.keeps_layout()
-        || change.delta.touches_name(|name| matches!(name, ".gitignore" | ".gitmodules"))
-        || change
-            .delta
-            .comings_and_goings()
-            .any(|changed| is_opaque(changed.before) || is_opaque(changed.after))
-    {
+
+    change.delta.touches_name(|name| matches!(name, ".gitignore" | ".gitmodules"))
+        || change.delta.iter().any(|changed| is_opaque(changed.before) || is_opaque(changed.after))
+}
+
+/// The files that a check has to look at on both sides. These are all, if the change alters the graph of
+/// instruction files or [any path](alters_any_path).
+pub fn focus(check: &(impl StateCheck + ?Sized), change: &Change) -> Focus {
+    if !change.keeps_layout() || alters_any_path(change) {
         return Focus::Everything;
     }
     match check.affected(change) {

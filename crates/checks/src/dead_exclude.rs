@@ -4,6 +4,8 @@ use ctxgate_context::{
     settings::{Layer, SettingsFile},
 };
 
+use ctxgate_policy::Policy;
+
 use crate::prelude::*;
 
 declare! {
@@ -92,18 +94,38 @@ impl DeadExclude {
             || pattern.starts_with("*/") && pattern.contains("**");
         if !is_absolute && !may_start_anywhere {
             let mended = format!("**/{}", pattern.trim().trim_start_matches("~/"));
-            let base = file.path.parent().parent();
-            let (meant, wide) = (matched(&Exclude::new(&format!("{base}/{pattern}"))), Exclude::new(&mended));
-            let takes_users_files = ["CLAUDE.md", "rules/any.md"]
-                .iter()
-                .any(|name| wide.matches(&AbsPath::new(&format!("/home/someone/.claude/{name}"))));
-            let is_too_wide = !meant.is_empty() && (takes_users_files || meant != matched(&wide));
-            let is_certain = !meant.is_empty() && !is_too_wide;
-            let help = match is_too_wide {
-                true => {
-                    format!("write `**/{}/{pattern}`: `{mended}` would match other files too", base.name())
+            let whole = file.path.parent().parent().join(pattern.trim());
+            let meant = matched(&Exclude::new(&whole));
+            let is_exact = |written: &String| {
+                let wide = Exclude::new(written);
+                let users = [claude::INSTRUCTIONS, "rules/any.md"]
+                    .map(|name| AbsPath::new("/home/someone").join(claude::DIR).join(name));
+                !users.iter().any(|path| wide.matches(path)) && matched(&wide) == meant
+            };
+            // Each of these names one more of the directories above.
+            let longer = whole
+                .rmatch_indices('/')
+                .map(|(at, _)| format!("**{}", &whole[at..]))
+                .filter(|longer| longer.len() > mended.replace("../", "").len());
+            let is_certain = !meant.is_empty() && is_exact(&mended);
+            let help = match longer.into_iter().find(is_exact).filter(|_| !meant.is_empty()) {
+                _ if is_certain => format!("write `{mended}`"),
+                Some(longer) if longer[2..] == *whole && side.policy.name == Policy::default().name => {
+                    format!(
+                        "write `{longer}`, with the checkout's own folder name for `{}`, and set that as `name` in ctxgate.toml",
+                        side.policy.name
+                    )
                 }
-                false => format!("write `{mended}`"),
+                Some(longer) => format!("write `{longer}`: a shorter one would match other files too"),
+                None if !matched(&Exclude::new(&mended)).is_empty()
+                    || is_about_unseen_files(side, pattern) && !pattern.contains("..") =>
+                {
+                    format!("write `{mended}`")
+                }
+                None => {
+                    "remove it, since it names no instruction file here. An exclude has to start with `**/`"
+                        .into()
+                }
             };
             let fix = side.inside(&file.path).filter(|_| is_certain).map(|path| {
                 Fix::replace(path, file.span(&keys), serde_json::Value::from(&*mended).to_string())

@@ -18,12 +18,14 @@ declare! {
     /// emphasis do not matter. A short sentence that two files share is not reported, and neither are
     /// siblings, which never load together, or a link and its target.
     ///
-    /// Keep the text in the wider file only.
+    /// Keep the text in the wider file only. A copy of under 70 tokens is a note.
     Duplicate = "duplicate", Warning
 }
 
 /// Two files must share this many letters, about twenty words, or be equal.
 const MIN_SHARED: usize = 90;
+/// Less is not worth an edit, and is only noted.
+const MIN_WASTE: Tokens = Tokens(70);
 
 /// The passages of all files.
 #[derive(Default)]
@@ -153,11 +155,14 @@ impl Duplicate {
         let [outer, inner] = pair.files;
         let (document, name, other) =
             (side.world.document(inner), side.world.show(inner), side.world.show(outer));
-        let finding = if is_copy(side, pair.files) {
+        let (finding, wasted) = if is_copy(side, pair.files) {
             let message = format!("{name} is a copy of {other}, which wastes {:#}", document.tokens());
-            Finding::new(self, side.spot(inner), message)
-                .against(side.spot(outer))
-                .help("delete one of the two")
+            (
+                Finding::new(self, side.spot(inner), message)
+                    .against(side.spot(outer))
+                    .help("delete one of the two"),
+                document.tokens(),
+            )
         } else {
             let twins = shared(&all[outer.index()], &all[inner.index()]);
             let text = |span: &Range<usize>| &document.source[span.clone()];
@@ -170,11 +175,12 @@ impl Duplicate {
             );
             let finding = Finding::new(self, side.spot_at(inner, own.span.clone()), message)
                 .against(side.spot_at(outer, first.span.clone()));
-            finding.help(if pair.is_nested {
+            let help = if pair.is_nested {
                 format!("keep the text in {source} only")
             } else {
                 "keep one copy".into()
-            })
+            };
+            (finding.help(help), wasted)
         };
         let finding = match pair.files.map(|id| crate::other_readers::is_shared(side, id)) {
             [true, false] => finding.help(format!(
@@ -186,6 +192,7 @@ impl Duplicate {
             )),
             _ => finding,
         };
+        let finding = if wasted < MIN_WASTE { finding.level(Level::Note) } else { finding };
         Some(finding.note(pair.where_both_load()).directories(pair.directories))
     }
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use ctxgate_context::{Area, Explain, FileId, History, Load, Reason, Why, pattern::Name};
+use ctxgate_context::{Area, Explain, FileId, History, Load, Reason, Skip, Uncounted, Why, pattern::Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::prelude::*;
@@ -9,8 +9,8 @@ declare! {
     /// A file that still exists, and as a side effect no longer loads where it did.
     ///
     /// A new `CLAUDE.md` hides every `AGENTS.md`. A new deny rule or a broad exclude catches a rule. An
-    /// unclosed code fence swallows the imports below it. None of these shows in the diff of the file that
-    /// is lost.
+    /// unclosed code fence swallows the imports below it. A link or an import now leads out of the repository.
+    /// None of these shows in the diff of the file that is lost.
     ///
     /// Only a comparison reports it. It is silent where the loss is plainly meant: the file's own `paths`
     /// changed, an exclude names it, or its import was removed.
@@ -92,7 +92,6 @@ impl LostInstructions {
     ) -> Option<Finding> {
         let (side, root) = (change.newer, &change.newer.world.view().root);
         let path = change.renames.newer_path(change.older.inside(change.older.real(loss.load.file))?);
-        side.world.snapshot().node(path)?;
         let (dir, id) = (root.join(loss.area.path()), successors.get(&loss.load.file).copied());
         let session = side
             .world
@@ -112,7 +111,53 @@ impl LostInstructions {
         if loads().any(|load| takes_its_place(load.file)) {
             return None;
         }
-        let (cause, related, help) = match skips.next().map(|skip| &skip.reason) {
+        let importer = match loss.load.why {
+            Why::Import(by, _) => successors.get(&by).copied(),
+            _ => None,
+        };
+        // A rule is known by its real path, and not by the link that leads to it.
+        let rules = change.older.world.layout().places().into_iter().flat_map(|(_, place)| &place.rules);
+        let rule_entry = rules
+            .into_iter()
+            .find(|rule| rule.reference.path == loss.load.path)
+            .map_or(loss.load.path.clone(), |rule| rule.entry.clone());
+        let is_its_way = |skip: &&Skip| match skip.why {
+            Why::Import(by, _) => Some(by) == importer && skip.path.name() == loss.load.path.name(),
+            _ => skip.path.contains(&loss.load.path) || skip.path.contains(&rule_entry),
+        };
+        let uncounted = read
+            .skips
+            .iter()
+            .chain(&session.at_launch().skips)
+            .filter(is_its_way)
+            .find(|skip| matches!(skip.reason, Reason::Uncounted(_)));
+        if uncounted.is_none() && side.world.snapshot().node(path).is_none() {
+            return None;
+        }
+        let skip = uncounted.or_else(|| skips.next());
+        let (cause, related, help) = match skip.map(|skip| &skip.reason) {
+            Some(Reason::Uncounted(why)) => {
+                let (related, way) = match skip?.why {
+                    Why::Import(by, index) => (
+                        side.spot_at(by, side.world.document(by).imports[index as usize].span.clone()),
+                        "its import",
+                    ),
+                    _ => (Spot::path(side.show(&skip?.path)), "its link"),
+                };
+                let cause = match why {
+                    Uncounted::Outside => {
+                        format!("{way} now leads out of the repository, where a fresh clone has nothing")
+                    }
+                    Uncounted::Submodule => {
+                        format!("{way} now leads into a submodule, which not every clone has")
+                    }
+                    Uncounted::Filtered => {
+                        "git now stores it through a filter, so a clone without that filter gets other text"
+                            .into()
+                    }
+                };
+                (cause, Some(related), "keep the text in a plain file of this repository")
+            }
             Some(reason @ Reason::HiddenBy(hider)) => (
                 format!("it is {}", reason.describe(side.world.view())),
                 Some(Spot::path(side.show(hider)).label("hides it")),
@@ -136,8 +181,7 @@ impl LostInstructions {
             Some(_) => return None,
             None => {
                 let Why::Import(by, index) = loss.load.why else { return None };
-                let importer =
-                    successors.get(&by).copied().filter(|&by| loads().any(|load| load.file == by))?;
+                let importer = importer.filter(|&by| loads().any(|load| load.file == by))?;
                 let old = change.older.world.document(by);
                 let (written, visible) = (
                     &old.source[old.imports[index as usize].span.clone()],

@@ -19,7 +19,8 @@ declare! {
 }
 
 pub(super) fn links(index: &Document) -> Vec<(String, Range<usize>)> {
-    let links = mentions::find(index).paths.into_iter().filter(|mention| mention.is_link);
+    let links =
+        mentions::find(index).paths.into_iter().filter(|mention| mention.markup == mentions::Markup::Link);
     let mut links: Vec<_> = links.map(|mention| (mention.path, mention.span)).collect();
     links.sort_by_key(|(_, span)| span.start);
     links

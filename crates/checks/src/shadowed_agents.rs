@@ -13,6 +13,8 @@ declare! {
     /// Put a `CLAUDE.md` that holds `@AGENTS.md` beside each hidden file. `ctxgate fix --bridge-agents`
     /// does that. If the file is for other tools only, allow the finding. If the team's clients are set to
     /// read both kinds, say so with `agents-md` in `ctxgate.toml`.
+    ///
+    /// It is a note where the `CLAUDE.md` beside it names it, and silent inside a skill's folder.
     ShadowedAgents = "shadowed-agents", Warning
 }
 
@@ -43,7 +45,18 @@ impl ShadowedAgents {
             .any(|own| world.document(own).text().contains(document.text()));
         // Such as `See CLAUDE.md`, for the tools that read only this name.
         let is_signpost = document.text().len() < 600 && document.text().contains(claude::INSTRUCTIONS);
-        if has_copy || is_signpost || side.is_live(id) || side.root_session().objection(agents).is_some() {
+        // A skill's folder holds what that skill reads, under any name.
+        let snapshot = world.snapshot();
+        let is_skill =
+            |dir: &str| !dir.is_empty() && snapshot.node(&format!("{dir}/{}", claude::SKILL)).is_some();
+        let is_in_skill =
+            side.inside(&agents.path).is_some_and(|path| ctxgate_context::ancestors(path).any(is_skill));
+        if has_copy
+            || is_signpost
+            || is_in_skill
+            || side.is_live(id)
+            || side.root_session().objection(agents).is_some()
+        {
             return None;
         }
         let (name, import) = (side.show(&agents.path), format!("@{}", dir.relative(&agents.path)?));
@@ -94,6 +107,13 @@ impl ShadowedAgents {
         let message = format!("{name} ({:#}) never loads: {} hides it", document.tokens(), side.show(hider));
         let finding = Finding::new(self, Spot::file(name, document), message)
             .related(Spot::path(side.show(hider)).label("hides it"));
+        let mut beside = place.claude.iter().filter_map(Reference::file);
+        let finding = match beside.find(|&own| world.document(own).text().contains(claude::AGENTS)) {
+            Some(own) => finding
+                .level(Level::Note)
+                .note(format!("{} points to it, so Claude may open it", world.show(own))),
+            None => finding,
+        };
         Some(finding.help(help).fix(fix.map(Fix::on_request)).directories(side.directories_under(dir)))
     }
 }

@@ -27,7 +27,7 @@ impl ExceptionCheck for StaleAllow {
                 matches!(check, Check::State(_))
                     && info.id == id
                     && !side.policy.is_off(id)
-                    && !info.finds_more_on_request
+                    && !(info.finds_more_in_history && side.timeline.is_none())
                     && !(info.is_about_memory && side.stores.is_empty())
             })
         };

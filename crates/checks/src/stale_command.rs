@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::prelude::*;
 use crate::text::{
-    commands::{Command, Runner},
+    commands::{self, Command, Runner},
     mentions,
 };
 
@@ -19,7 +19,7 @@ declare! {
     /// In reach are the `package.json`, `Makefile` and `justfile` files above and below the instruction
     /// file, those of examples and templates, and all of them for a command that changes directory or
     /// workspace. It is silent where there is no such manifest, or where one includes other files or has
-    /// pattern rules.
+    /// pattern rules or a default.
     StaleCommand = "stale-command", Warning
 }
 
@@ -84,11 +84,13 @@ impl Manifests<'_> {
 }
 
 fn targets(text: &str, runner: Runner) -> Option<BTreeSet<String>> {
-    let mut names = BTreeSet::new();
+    let (mut names, text) = (BTreeSet::new(), text.replace("\\\r\n", " ").replace("\\\n", " "));
     for line in text.lines().filter(|line| !line.starts_with(['\t', '#'])) {
         let first = line.split_whitespace().next().unwrap_or_default();
         if matches!(first, "include" | "-include" | "sinclude" | "import" | "import?" | "mod" | "mod?")
             || line.contains("$(eval")
+            || line.split(':').next().is_some_and(|head| head.trim() == ".DEFAULT")
+            || line.starts_with("set fallback")
         {
             return None;
         }
@@ -111,7 +113,9 @@ fn targets(text: &str, runner: Runner) -> Option<BTreeSet<String>> {
             {
                 return None;
             }
-            _ => names.extend(head.split_whitespace().map(|name| name.replace('\\', ""))),
+            _ => {
+                names.extend(head.trim_end_matches('&').split_whitespace().map(|name| name.replace('\\', "")))
+            }
         }
     }
     Some(names)
@@ -185,7 +189,7 @@ impl StaleCommand {
                 }
             }
         }
-        open.retain(|(id, command, _)| !mentions::is_hedged(&side.world.document(*id).source, &command.span));
+        open.retain(|(id, command, _)| !commands::is_hedged(&side.world.document(*id).source, &command.span));
         let wanted = || {
             MANIFESTS
                 .iter()

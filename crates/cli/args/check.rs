@@ -27,6 +27,9 @@ pub struct Check {
     /// Check what loads on this machine: user, ignored, managed and memory files too
     #[arg(long, group = "mode")]
     pub personal: bool,
+    /// Also report the paths and symbols that earlier commits removed
+    #[arg(long, conflicts_with_all = ["staged", "base", "uncommitted"])]
+    pub history: bool,
     /// Fail on warnings too
     #[arg(long)]
     pub strict: bool,

@@ -132,4 +132,7 @@ pub struct Fix {
     /// Also import each hidden AGENTS.md from a CLAUDE.md beside it
     #[arg(long)]
     pub bridge_agents: bool,
+    /// Also follow the renames of earlier commits
+    #[arg(long)]
+    pub history: bool,
 }

@@ -6,6 +6,7 @@ use ctxgate_engine::{
     Workspace,
     branch::{self, Branch},
     check::{self, Checked, Extra},
+    history, keep,
 };
 use ctxgate_report::{
     Format, Report,
@@ -20,10 +21,11 @@ use crate::{
 
 pub fn run(args: &args::Check, global: &Global) -> Result<Verdict> {
     global.require("check", Check::FORMATS)?;
-    let progress = (!args.judge.judge).then(|| Progress::start("Checking", None));
+    let message = if args.history { "Finding when each line was written" } else { "Checking" };
+    let progress = (!args.judge.judge).then(|| Progress::start(message, None));
     let workspace = Workspace::open(&global.options())?;
     let extra: Extra = &|gate, world, baselines| args.judge.findings(workspace, gate, world, baselines);
-    let Checked { outcome, subject, comparison, notes } = match &args.base {
+    let Checked { outcome, subject, comparison, notes, hint } = match &args.base {
         Some(base) => {
             let branch = Branch {
                 base,
@@ -38,7 +40,10 @@ pub fn run(args: &args::Check, global: &Global) -> Result<Verdict> {
         None if args.uncommitted => check::uncommitted(workspace, extra)?,
         None => {
             let which = Which { rev: args.rev.clone(), staged: false, personal: args.personal };
-            check::plain(workspace, &which.chosen(), extra)?
+            let step = progress.as_ref().map_or(Box::new(|| ()) as _, Progress::stepper);
+            let timeline =
+                args.history.then(|| history::timeline(workspace, &which.chosen(), step)).transpose()?;
+            check::plain(workspace, &which.chosen(), timeline.map(keep), extra)?
         }
     };
     let is_silent = args.quiet && !outcome.fails(true);
@@ -58,6 +63,18 @@ pub fn run(args: &args::Check, global: &Global) -> Result<Verdict> {
     let fails = outcome.fails(args.strict);
     let Outcome { findings, fixed, allowed, .. } = outcome;
     let (root, all, quiet) = (workspace.root(), global.all, args.quiet);
-    global.emit(&Check { root, findings, fixed, allowed, notes, comparison, subject, fails, all, quiet })?;
+    global.emit(&Check {
+        root,
+        findings,
+        fixed,
+        allowed,
+        notes,
+        hint,
+        comparison,
+        subject,
+        fails,
+        all,
+        quiet,
+    })?;
     Ok(if fails { Verdict::Fail } else { Verdict::Pass })
 }

@@ -32,7 +32,8 @@ pub fn run(global: &Global) -> Result<()> {
         message += "`ctxgate check` still fails: a credential gets no exception.\n";
     }
     let repairable = findings.iter().filter(|finding| finding.is_repairable()).count();
-    message += "\nNext:\n  ctxgate check          see what is wrong now\n";
+    message +=
+        "\nNext:\n  ctxgate check          see what is wrong now. With --history, also what has gone stale\n";
     if repairable > 0 {
         let _ = writeln!(message, "  ctxgate fix            repair {}", count(repairable, "finding"));
     }

@@ -5,7 +5,7 @@ use std::{cell::OnceCell, sync::Arc};
 use ctxgate_context::{Area, Context, FileId, World, ancestors, snapshot::Delta};
 use ctxgate_policy::{Policy, text::exceptions};
 
-use crate::{focus::Focus, moves::Moves, renames::Renames, side::Side};
+use crate::{focus::Focus, renames::Renames, side::Side, successor::Successors};
 
 /// An older world, and how the newer one differs from it.
 pub struct Baseline {
@@ -30,7 +30,7 @@ pub struct Change<'a> {
     pub renames: Renames,
     /// The files whose text changed. Empty unless [`Change::keeps_layout`].
     pub edited: Vec<FileId>,
-    moves: OnceCell<Moves>,
+    pub successors: Successors<'a>,
     older_instructions: OnceCell<World>,
     pub(crate) reads: OnceCell<Vec<Arc<Context>>>,
 }
@@ -38,15 +38,10 @@ pub struct Change<'a> {
 impl<'a> Change<'a> {
     pub fn new(newer: &'a Side<'a>, older: &'a Baseline) -> Self {
         let keeps_layout = newer.world.shares_layout_with(&older.world);
-        let moves = OnceCell::new();
+        let successors = Successors::new(older.world.snapshot(), newer.world.snapshot(), &older.delta);
         let renames = match keeps_layout {
             true => Renames::default(),
-            false => Renames::find(
-                &older.world,
-                newer.world,
-                &older.delta,
-                moves.get_or_init(|| Moves::find(&older.delta)),
-            ),
+            false => Renames::find(&older.world, newer.world, &older.delta, successors.exact()),
         };
         Self {
             older: Side::new(&older.world, newer.policy, newer.memo, newer.today),
@@ -54,7 +49,7 @@ impl<'a> Change<'a> {
             delta: &older.delta,
             policy_change: older.policy_change.as_ref(),
             renames,
-            moves,
+            successors,
             edited: if keeps_layout { newer.world.edited_in(&older.world) } else { Vec::new() },
             older_instructions: OnceCell::new(),
             reads: OnceCell::new(),
@@ -93,8 +88,7 @@ impl<'a> Change<'a> {
                 .min_by_key(|(_, rest)| rest.len())?;
             root.relative(&from.join(rest)).map(String::from)
         };
-        let origin =
-            self.moves.get_or_init(|| Moves::find(self.delta)).origin(dir).or_else(with_instructions)?;
+        let origin = self.successors.exact().origin(dir).or_else(with_instructions)?;
         // A directory that is new inside one that moves would have had its parent's contexts.
         std::iter::once(&*origin).chain(ancestors(&origin)).find_map(|dir| self.older.world.atlas().area(dir))
     }
@@ -102,7 +96,7 @@ impl<'a> Change<'a> {
     /// Where this change moves any file or directory to.
     pub fn destination(&self, path: &str) -> Option<String> {
         let renamed = Some(self.renames.newer_path(path)).filter(|newer| *newer != path).map(String::from);
-        renamed.or_else(|| self.moves.get_or_init(|| Moves::find(self.delta)).destination(path))
+        renamed.or_else(|| self.successors.exact().destination(path))
     }
 
     /// The edited files that have an exception comment on either side.

@@ -12,9 +12,12 @@ mod renames;
 pub mod search;
 mod side;
 mod similarity;
+mod successor;
+pub mod timeline;
 
 pub use change::{Baseline, Change, PolicyChange};
 pub use focus::Focus;
 pub use memo::Memo;
 pub use pairing::Difference;
 pub use side::Side;
+pub use successor::Successors;

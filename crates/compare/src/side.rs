@@ -14,7 +14,7 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::{focus::Focus, memo::Memo};
+use crate::{focus::Focus, memo::Memo, timeline::Timeline};
 
 pub struct Side<'a> {
     pub world: &'a World,
@@ -22,6 +22,8 @@ pub struct Side<'a> {
     pub memo: &'a Memo,
     /// The day by which exceptions expire.
     pub today: Date,
+    /// The commits before it, with `--history`.
+    pub timeline: Option<&'a Timeline>,
     /// The memory directories, in the personal view.
     pub stores: &'a [Store],
     /// What the snapshot's `.gitignore` files say.
@@ -39,6 +41,7 @@ impl<'a> Side<'a> {
             memo,
             today,
             stores: &[],
+            timeline: None,
             ignored: Ignored::new(world.snapshot()),
             root_session: OnceLock::new(),
             loaded_unignored: OnceLock::new(),
@@ -49,6 +52,10 @@ impl<'a> Side<'a> {
     /// With the memory directories of the personal view.
     pub fn with_stores(self, stores: &'a [Store]) -> Self {
         Self { stores, ..self }
+    }
+
+    pub fn with_timeline(self, timeline: Option<&'a Timeline>) -> Self {
+        Self { timeline, ..self }
     }
 
     pub fn waivers(&self) -> Waivers<'a> {

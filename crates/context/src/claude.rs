@@ -8,6 +8,8 @@ pub const INSTRUCTIONS: &str = "CLAUDE.md";
 pub const LOCAL_INSTRUCTIONS: &str = "CLAUDE.local.md";
 /// The instructions that other tools read too.
 pub const AGENTS: &str = "AGENTS.md";
+/// What makes a folder a skill.
+pub const SKILL: &str = "SKILL.md";
 /// The folder that holds a directory's rules and settings.
 pub const DIR: &str = ".claude";
 

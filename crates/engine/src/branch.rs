@@ -103,6 +103,7 @@ pub fn check(workspace: &'static Workspace, branch: &Branch, extra: Extra) -> Re
         outcome,
         subject: format!("{tip_name} since {base_name}"),
         comparison: Some(comparison),
+        hint: None,
         notes,
     })
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use ctxgate_checks::{Comments, Gate, Outcome};
-use ctxgate_compare::Baseline;
+use ctxgate_compare::{Baseline, timeline::Timeline};
 use ctxgate_context::{Snapshot, Tokens, World};
 use ctxgate_policy::{Finding, count};
 use ctxgate_source::Commit;
@@ -22,20 +22,33 @@ pub struct Checked {
     pub comparison: Option<&'static Comparison<'static>>,
     /// Remarks on the run as a whole.
     pub notes: Vec<String>,
+    /// What a person might run next.
+    pub hint: Option<&'static str>,
 }
 
 /// Gives findings from outside the checks, such as a model's. A plain check has no baselines.
 pub type Extra<'a> = &'a dyn Fn(&Gate, &World, &[Baseline]) -> Result<Vec<Finding>>;
 
-/// What is wrong in one snapshot.
-pub fn plain(workspace: &Workspace, which: &Which, extra: Extra) -> Result<Checked> {
+/// What is wrong in one snapshot. Its `timeline` adds what only history can prove.
+pub fn plain(
+    workspace: &Workspace,
+    which: &Which,
+    timeline: Option<&Timeline>,
+    extra: Extra,
+) -> Result<Checked> {
     Tokens::warm_up();
     let (world, policy) = workspace.load(which)?;
     let gate = workspace.gate(&policy);
-    let mut outcome = gate.inspect(world, &memory::all_stores(world), extra(&gate, world, &[])?);
+    let stores = memory::all_stores(world);
+    let side = gate.side(world).with_stores(&stores).with_timeline(timeline);
+    let mut outcome = gate.inspect_side(&side, extra(&gate, world, &[])?, &side.waivers());
     slim::advise(workspace, world, &policy, &mut outcome.findings);
     let subject = count(world.layout().file_ids().len(), "instruction file");
-    Ok(Checked { outcome, subject, ..Checked::default() })
+    let has_history = workspace.project.repository().is_ok() && !world.catalog().is_empty();
+    let hint = (timeline.is_none() && has_history).then_some(
+        "`ctxgate check --history` also finds the paths and symbols that earlier commits removed.",
+    );
+    Ok(Checked { outcome, subject, hint, ..Checked::default() })
 }
 
 /// What a commit made now would make worse.
@@ -71,5 +84,5 @@ fn pending(
     let extra = extra(&comparison.gate(), &comparison.world, &comparison.baselines)?;
     let mut outcome = comparison.outcome(Comments::All, extra);
     slim::advise(workspace, &comparison.world, &comparison.policy, &mut outcome.findings);
-    Ok(Checked { outcome, subject: subject.into(), comparison: Some(comparison), notes: Vec::new() })
+    Ok(Checked { outcome, subject: subject.into(), comparison: Some(comparison), ..Checked::default() })
 }

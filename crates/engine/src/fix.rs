@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::Result;
 use ctxgate_checks::Comments;
+use ctxgate_compare::timeline::Timeline;
 use ctxgate_context::World;
 use ctxgate_policy::{FILE_NAME, Finding, Fix, Identity, Level, Policy, Row, config::without_fingerprints};
 use rustc_hash::FxHashSet;
@@ -36,8 +37,8 @@ pub struct Plan {
 pub struct Request<'a> {
     /// Whether to make the repairs whose fault may be meant, too.
     pub on_request: bool,
-    /// Gives a world's findings that a plain check does not.
-    pub more: &'a dyn Fn(&World) -> Vec<Finding>,
+    /// Findings that a plain check does not have, whose repairs are wanted too. Each holds until its file is changed.
+    pub more: Vec<Finding>,
     /// Says why a file cannot be written, if it cannot.
     pub obstacle: &'a dyn Fn(&Rewrite) -> Option<String>,
 }
@@ -86,19 +87,65 @@ pub fn plan(
         rewrites.push(rewrite);
     }
     let remaining =
-        workspace.gate(&policy).inspect(&comparison.world, &[], (request.more)(&comparison.world)).findings;
+        workspace.gate(&policy).inspect(&comparison.world, &[], planner.more(&comparison.world)).findings;
     workspace.verify()?;
     Ok(Plan { rewrites, mended, declined, remaining, rows: comparison.changed_costs() })
+}
+
+/// The renames that the texts of a working tree have yet to follow: those since HEAD, or all in a `timeline`.
+pub fn stale_names(
+    workspace: &Workspace,
+    world: &World,
+    policy: &Arc<Policy>,
+    timeline: Option<&Timeline>,
+) -> Result<Vec<Finding>> {
+    let gate = workspace.gate(policy);
+    let mut findings = match (timeline, workspace.project.repository()) {
+        (Some(_), _) => {
+            let side = gate.side(world).with_timeline(timeline);
+            gate.inspect_side(&side, Vec::new(), &side.waivers()).findings
+        }
+        (None, Ok(repository)) => {
+            let parents = repository
+                .pending_parents()?
+                .iter()
+                .map(|parent| Version::Snapshot(repository.snapshot(parent)))
+                .collect();
+            let work = Comparison::new(
+                workspace,
+                policy.clone(),
+                Version::Snapshot(repository.uncommitted()?),
+                parents,
+            );
+            work.outcome(Comments::All, Vec::new()).findings
+        }
+        (None, Err(_)) => Vec::new(),
+    };
+    findings.retain(|finding| finding.removal.renamed_to.is_some() && finding.fix.is_some());
+    // Their ids of files are another world's.
+    Ok(findings
+        .into_iter()
+        .map(|finding| Finding { file: None, notes: Vec::new(), related: Vec::new(), ..finding })
+        .collect())
 }
 
 const NOT_ENOUGH: &str = "the repair would not be enough";
 
 impl<'a> Planner<'a> {
+    fn more(&self, world: &World) -> Vec<Finding> {
+        let is_unchanged = |finding: &&Finding| {
+            finding.spot.document.as_ref().is_some_and(|old| {
+                world.snapshot().text(&finding.spot.path).is_some_and(|text| *text == *old.source)
+            })
+        };
+        self.request.more.iter().filter(is_unchanged).cloned().collect()
+    }
+
     /// The exceptions that `init` wrote do not count, since theirs are known faults and not meant.
     fn findings(&self, world: &World) -> Vec<Finding> {
         let gate = self.workspace.gate(&self.policy);
         let side = gate.side(world);
-        gate.inspect_side(&side, (self.request.more)(world), &side.waivers().without_backlog()).findings
+        gate.inspect_side(&side, self.more(world), &side.waivers().without_backlog()).findings
     }
 
     fn fixes<'f>(&self, findings: &'f [Finding]) -> impl Iterator<Item = (&'f Finding, &'f Fix)> + use<'f> {
@@ -168,17 +215,18 @@ impl<'a> Planner<'a> {
         let rewrites = BTreeMap::new();
         let mut trial = Trial { comparison: compare(&rewrites), rewrites, findings: self.before.clone() };
         for _ in 0..ROUNDS {
-            let mut by_file: BTreeMap<&str, Vec<&Fix>> = BTreeMap::new();
+            // A repair that touches the text of an earlier one waits for the next round.
+            let mut by_file: BTreeMap<&str, Fix> = BTreeMap::new();
             for (_, fix) in self.fixes(&trial.findings).filter(|(_, fix)| files.contains(&fix.path)) {
-                by_file.entry(&fix.path).or_default().push(fix);
+                by_file.entry(&fix.path).and_modify(|all| all.join(fix)).or_insert_with(|| fix.clone());
             }
             if by_file.is_empty() {
                 break;
             }
             let (original, current) = (self.world.snapshot(), trial.comparison.world.snapshot());
-            for (path, fixes) in by_file {
-                let text = applied(current.text(path).unwrap_or_default(), &fixes);
-                let target = fixes.iter().find_map(|fix| fix.moves_to.as_deref()).unwrap_or(path);
+            for (path, fix) in by_file {
+                let text = fix.applied_to(current.text(path).unwrap_or_default());
+                let target = fix.moves_to.as_deref().unwrap_or(path);
                 if target == path || current.node(target).is_none() && !trial.rewrites.contains_key(target) {
                     trial.rewrites.insert(path.into(), Rewrite::new(original, path, None));
                     trial.rewrites.insert(target.into(), Rewrite::new(original, target, Some(text)));
@@ -203,21 +251,4 @@ impl<'a> Planner<'a> {
         let rewrite = Rewrite::new(snapshot, FILE_NAME, Some(without_fingerprints(&before, &gone)?));
         (self.request.obstacle)(&rewrite).is_none().then_some(rewrite)
     }
-}
-
-/// `text` after the edits of `fixes`. One that touches the text of an earlier one waits for the next round.
-fn applied(mut text: String, fixes: &[&Fix]) -> String {
-    let mut edits: Vec<&(std::ops::Range<usize>, String)> = Vec::new();
-    for fix in fixes {
-        if !fix
-            .edits
-            .iter()
-            .any(|(new, _)| edits.iter().any(|(old, _)| new.start <= old.end && old.start <= new.end))
-        {
-            edits.extend(&fix.edits);
-        }
-    }
-    edits.sort_by_key(|(span, _)| std::cmp::Reverse((span.start, span.end)));
-    edits.into_iter().for_each(|(span, new)| text.replace_range(span.clone(), new));
-    text
 }

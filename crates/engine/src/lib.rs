@@ -10,6 +10,7 @@ mod comparison;
 pub mod explain;
 mod file_costs;
 pub mod fix;
+pub mod history;
 pub mod init;
 pub mod judge;
 pub mod log;

@@ -127,7 +127,7 @@ fn lower_budgets(side: &Side, findings: &[Finding]) -> Vec<(BudgetKey, Lowered)>
 
 /// The fingerprints that match nothing, of exceptions whose other fingerprints show that their check has run.
 fn mended_fingerprints<'a>(policy: &'a Policy, unexcused: &[Finding]) -> Vec<&'a str> {
-    let is_complete = |it: &Finding| it.rows.is_empty() && !it.info.finds_more_on_request;
+    let is_complete = |it: &Finding| it.rows.is_empty() && !it.info.finds_more_in_history;
     let in_use =
         policy.allow.iter().filter(|allow| unexcused.iter().any(|it| is_complete(it) && allow.covers(it)));
     let fingerprints = in_use.flat_map(|allow| &allow.fingerprints).map(String::as_str);

@@ -49,8 +49,8 @@ pub struct CheckInfo {
     /// What it finds does harm wherever the file loads. `init` never excuses it, and `ignore` hides it only
     /// if the file loads in ignored directories alone.
     pub is_about_leak: bool,
-    /// Some of its findings need an option such as `--history`, so without that no exception counts as unused.
-    pub finds_more_on_request: bool,
+    /// Some of its findings need `--history`, so without that no exception counts as unused.
+    pub finds_more_in_history: bool,
 }
 
 impl CheckInfo {
@@ -65,7 +65,7 @@ impl CheckInfo {
         is_about_memory: false,
         is_about_cost: false,
         is_about_leak: false,
-        finds_more_on_request: false,
+        finds_more_in_history: false,
     };
 
     /// The check with this id, or a message that suggests one.

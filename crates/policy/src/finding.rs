@@ -26,6 +26,16 @@ pub struct Blame {
     pub subject: String,
 }
 
+/// What git knows about a name that has gone stale.
+#[derive(Clone, Default, Serialize)]
+pub struct Removal {
+    /// The id of the commit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub removed_in: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub renamed_to: Option<String>,
+}
+
 /// What makes two findings the same one. It holds no line and no count.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Identity {
@@ -55,6 +65,8 @@ pub struct Finding {
     pub rows: Vec<Row>,
     #[serde(flatten)]
     pub blame: Option<Blame>,
+    #[serde(flatten)]
+    pub removal: Removal,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub worktrees: Vec<String>,
     /// Whether it is a model's verdict.
@@ -107,6 +119,7 @@ impl Finding {
             notes: Vec::new(),
             rows: Vec::new(),
             blame: None,
+            removal: Removal::default(),
             worktrees: Vec::new(),
             by_model: false,
             fix: None,
@@ -168,6 +181,10 @@ impl Finding {
     /// Takes in the places of another finding with the same identity.
     pub fn absorb(&mut self, twin: &Self) {
         const MAX_RELATED: usize = 8;
+        match (&mut self.fix, &twin.fix) {
+            (Some(own), Some(other)) => own.join(other),
+            (own, other) => *own = own.take().or(other.clone()),
+        }
         for spot in twin.spots() {
             let is_known = self.spots().any(|own| (&own.path, own.line) == (&spot.path, spot.line));
             if !is_known && self.related.len() < MAX_RELATED {

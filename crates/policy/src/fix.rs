@@ -27,6 +27,23 @@ impl Fix {
         Self { moves_to: Some(to.into()), ..Self::edit(path, Vec::new()) }
     }
 
+    /// Takes on the edits of another repair of the same file, unless one of them touches the text of one of these.
+    pub fn join(&mut self, other: &Self) {
+        let touches = |(new, _): &(Range<usize>, String)| {
+            self.edits.iter().any(|(old, _)| new.start <= old.end && old.start <= new.end)
+        };
+        if self.path == other.path && !other.edits.iter().any(touches) {
+            self.edits.extend(other.edits.iter().cloned());
+            self.edits.sort_by_key(|(span, _)| (span.start, span.end));
+        }
+    }
+
+    /// The file's `text` after the edits.
+    pub fn applied_to(&self, mut text: String) -> String {
+        self.edits.iter().rev().for_each(|(span, new)| text.replace_range(span.clone(), new));
+        text
+    }
+
     pub fn on_request(self) -> Self {
         Self { is_on_request: true, ..self }
     }

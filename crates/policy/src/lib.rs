@@ -14,7 +14,7 @@ mod words;
 
 pub use check_info::{CheckInfo, Declared, Level};
 pub use config::{FILE_NAME, Limits, Policy, PolicyError, starter};
-pub use finding::{Blame, Finding, Identity, digest};
+pub use finding::{Blame, Finding, Identity, Removal, digest};
 pub use fix::Fix;
 pub use row::{ContextKind, Row};
 pub use spot::{Excerpt, Region, Spot};

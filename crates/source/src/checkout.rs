@@ -155,7 +155,7 @@ impl Checkout {
 
     pub fn hash(&self, content: &Content) -> Option<ObjectId> {
         let Content::Bytes(bytes) = content else { return None };
-        Some(padded(&gix::objs::compute_hash(self.objects()?.hash, gix::objs::Kind::Blob, bytes).ok()?))
+        self.objects()?.id_of(bytes)
     }
 
     pub fn is_only_on_disk(&self, id: &ObjectId) -> bool {

@@ -43,6 +43,14 @@ impl Source for TreeDir {
         self.objects.blob(id.ok_or("it has no blob")?)
     }
 
+    fn id_of(&self, bytes: &[u8]) -> Option<ObjectId> {
+        self.objects.id_of(bytes)
+    }
+
+    fn is_at_hand(&self, id: ObjectId) -> bool {
+        self.objects.is_at_hand(id)
+    }
+
     fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
         self.objects.prefetch(ids)
     }

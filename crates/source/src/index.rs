@@ -192,6 +192,14 @@ impl Source for IndexDir {
         found.iter().all(|entry| entry.mode != Mode::DIR).then_some(paths)
     }
 
+    fn id_of(&self, bytes: &[u8]) -> Option<ObjectId> {
+        self.index.objects.id_of(bytes)
+    }
+
+    fn is_at_hand(&self, id: ObjectId) -> bool {
+        self.index.objects.is_at_hand(id)
+    }
+
     fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
         self.index.objects.prefetch(ids)
     }

@@ -173,15 +173,23 @@ impl Objects {
         Ok(())
     }
 
+    /// False for an object that a partial clone has yet to fetch.
+    pub fn is_at_hand(&self, id: ObjectId) -> bool {
+        self.promisor.is_none() || {
+            let (id, handle) = (self.unpadded(id), self.handle());
+            id.is_empty_tree() || handle.others.iter().chain([&handle.odb]).any(|odb| odb.exists(&id))
+        }
+    }
+
+    pub fn id_of(&self, bytes: &[u8]) -> Option<ObjectId> {
+        Some(padded(&gix::objs::compute_hash(self.hash, Kind::Blob, bytes).ok()?))
+    }
+
     /// In a partial clone, fetches those of `ids` that are not here, as git would.
     fn fetch_missing(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
         let Some(remote) = &self.promisor else { return Ok(()) };
-        let is_missing = |id: &gix::ObjectId| {
-            let handle = self.handle();
-            !id.is_empty_tree() && !handle.others.iter().chain([&handle.odb]).any(|odb| odb.exists(id))
-        };
         let missing: String =
-            ids.map(|id| self.unpadded(id)).filter(is_missing).map(|id| format!("{id}\n")).collect();
+            ids.filter(|&id| !self.is_at_hand(id)).map(|id| format!("{}\n", self.unpadded(id))).collect();
         if missing.is_empty() {
             return Ok(());
         }

@@ -75,6 +75,15 @@ impl Source for DiskDir {
         self.on_disk(name).is_none_or(|(_, file)| file.staged.is_some())
     }
 
+    fn id_of(&self, bytes: &[u8]) -> Option<ObjectId> {
+        self.checkout.objects()?.id_of(bytes)
+    }
+
+    fn is_at_hand(&self, id: ObjectId) -> bool {
+        self.checkout.objects().is_none_or(|objects| objects.is_at_hand(id))
+            || self.checkout.is_only_on_disk(&id)
+    }
+
     fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
         let mut stored = ids.filter(|id| !self.checkout.is_only_on_disk(id));
         self.checkout.objects().map_or(Ok(()), |objects| objects.prefetch(&mut stored))

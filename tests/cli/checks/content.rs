@@ -124,7 +124,6 @@ fn siblings_short_lines_and_links_are_no_duplicates() {
 fn a_missing_path_is_stale_on_strong_evidence() {
     let stale = ["warning stale-path CLAUDE.md:1"];
     finds(&[("CLAUDE.md", "See [the guide](docs/guide.md#top).\n")], &stale);
-    finds(&[("CLAUDE.md", "Update `src/routes.ts` when an endpoint changes.\n"), ("src/x.ts", "")], &stale);
     finds(&[("CLAUDE.md", "If in doubt, see `docs/FAQ.md`.\n"), ("docs/faq.md", "")], &stale);
     let finding =
         finds(&[("CLAUDE.md", "Locks are in `src/locking.ts`.\n"), ("src/engine/locking.ts", "")], &stale);

@@ -4,5 +4,6 @@ mod codex;
 mod content;
 mod listings;
 mod loading;
+mod look_alikes;
 mod rules;
 mod settings;

@@ -53,7 +53,7 @@ impl Claims {
     }
 }
 
-/// How many statements of one file on one subject are compared.
+/// How many statements of one file on one subject are compared. The absolute ones come first.
 const MAX_STANCES: usize = 60;
 
 /// How many places are named where one file says the same thing again and again.
@@ -61,12 +61,25 @@ const MAX_REPEATS: usize = 3;
 
 fn read(claims: &Claims, document: &Document) -> Vec<Claim> {
     let mut all = claims.vocabulary.claims(&document.visible());
-    all.sort_by_key(|claim| (claim.subject, claim.span.start));
+    all.sort_by_key(|claim| (claim.subject, !claim.is_absolute(), claim.span.start));
     let mut seen = BTreeMap::new();
     all.retain(|claim| {
-        *seen.entry((claim.subject, claim.stance)).and_modify(|times| *times += 1).or_insert(1) <= MAX_REPEATS
+        *seen
+            .entry((claim.subject, claim.stance, claim.is_absolute()))
+            .and_modify(|times| *times += 1)
+            .or_insert(1)
+            <= MAX_REPEATS
     });
     all
+}
+
+/// Stops the run if a file has so many absolute statements on one subject that an error could be missed.
+pub(super) fn refuse_too_many(side: &Side, id: FileId, claims: &[Claim]) {
+    let is_too_many = |run: &[Claim]| run.get(MAX_STANCES).is_some_and(Claim::is_absolute);
+    if claims.chunk_by(|a, b| a.subject == b.subject).any(is_too_many) {
+        let of = format!("absolute statements on one subject in {}", side.world.show(id));
+        side.world.snapshot().faults().past_limit(MAX_STANCES, &of);
+    }
 }
 
 /// The claims of two files, each sorted by subject, that clash.

@@ -6,7 +6,7 @@ mod finding;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use claims::{Claims, clashes, may_clash};
+use claims::{Claims, clashes, may_clash, refuse_too_many};
 use ctxgate_compare::{key_index::Keys, pairs};
 use ctxgate_context::{FileId, World, home, limits};
 use ctxgate_statements::{Claim, Relation};
@@ -23,9 +23,15 @@ impl StateCheck for Conflict {
             let keys = |side: &Side, id| {
                 claims.in_file(side, id).iter().map(|claim| (claim.subject, claim.stance)).collect::<Vec<_>>()
             };
-            let (own, kept) = (claims.in_file(side, id), BTreeSet::from_iter(keys(other, id)));
-            let changed: Vec<Claim> =
-                own.iter().filter(|claim| !kept.contains(&(claim.subject, claim.stance))).cloned().collect();
+            let (own, kept) = (claims.in_file(side, id), claims.in_file(other, id));
+            let kept = BTreeSet::from_iter(
+                kept.iter().map(|claim| (claim.subject, claim.stance, claim.is_absolute())),
+            );
+            let changed: Vec<Claim> = own
+                .iter()
+                .filter(|claim| !kept.contains(&(claim.subject, claim.stance, claim.is_absolute())))
+                .cloned()
+                .collect();
             let is_contested = |known: &Keys| changed.iter().any(|claim| known.has_variants(claim.subject));
             let all = || claims.in_all(side);
             may_clash(&claims, &own, &own)
@@ -52,6 +58,9 @@ impl StateCheck for Conflict {
         let wanted = pairs::sharing(side, focus, |id| {
             all[id.index()].iter().map(|claim| (claim.subject, Some(claim.stance)))
         });
+        for id in side.world.layout().file_ids().filter(|id| wanted[id.index()]) {
+            refuse_too_many(side, id, &all[id.index()]);
+        }
         let mut found = Vec::new();
         for (pair, ()) in pairs::together(side, &wanted, focus, |[a, b]| {
             may_clash(&claims, &all[a.index()], &all[b.index()]).then_some(())

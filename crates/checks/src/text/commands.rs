@@ -25,7 +25,10 @@ pub struct Command {
 const SCRIPTS: &str = "build dev e2e format lint test typecheck type-check";
 const BUILT_IN: &str =
     "add audit ci create dlx exec i init install link list outdated pack publish remove update version why x";
-const FLAGS_WITH_VALUE: &str = "--filter -F -C --dir --prefix --cwd --workspace workspace -f --justfile -j";
+const FLAGS_WITH_VALUE: &str = "--filter -F -C --dir --directory --prefix --cwd --workspace workspace -j";
+/// After any other option, the next word may be its value as well as the name.
+const FLAGS_WITHOUT_VALUE: &str =
+    "-r --recursive -s --silent -w --workspaces --workspace-root --parallel --stream -k -B -n";
 
 fn is_among(word: &str, words: &str) -> bool {
     words.split(' ').any(|known| known == word)
@@ -54,10 +57,19 @@ fn parse(text: &str, span: &Range<usize>, has_moved: &mut bool) -> Option<Comman
     let is_known = |name: &str| name.contains(':') || is_among(name, SCRIPTS);
     let (runner, name, is_script) = match (program, &plain[..]) {
         // With more plain words it is a sentence: "make sure that".
-        ("make", &[target]) if !words.contains(&"-f") => (Runner::Make, target, true),
+        ("make", _)
+            if words
+                .iter()
+                .any(|word| ["-f", "--file", "--makefile"].iter().any(|flag| word.starts_with(flag))) =>
+        {
+            return None;
+        }
+        ("make", &[target]) => (Runner::Make, target, true),
         ("just", &[recipe] | &[recipe, _]) if words[0] == recipe => (Runner::Just, recipe, true),
         ("make" | "just", _) => return None,
         _ if words.contains(&"--if-present") => return None,
+        // These run without being defined.
+        (_, &["run" | "run-script", "env" | "restart", ..]) => return None,
         ("npm" | "pnpm", &["run" | "run-script", script, ..]) | ("npm", &[script @ "test", ..]) => {
             (Runner::Package, script, true)
         }
@@ -66,6 +78,16 @@ fn parse(text: &str, span: &Range<usize>, has_moved: &mut bool) -> Option<Comman
         (_, &[script, ..]) if !is_among(script, BUILT_IN) => (Runner::Package, script, is_known(script)),
         _ => return None,
     };
+    let is_unknown = |word: &&str| {
+        word.starts_with('-')
+            && !word.contains('=')
+            && !takes_value(word)
+            && !is_among(word, FLAGS_WITHOUT_VALUE)
+            && !word.starts_with("-j")
+    };
+    if words.iter().take_while(|word| **word != name).any(is_unknown) {
+        return None;
+    }
     let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "_-:".contains(c))
         && !name.ends_with([':', '-'])
         && name.contains(|c: char| c.is_ascii_lowercase());
@@ -78,5 +100,29 @@ fn parse(text: &str, span: &Range<usize>, has_moved: &mut bool) -> Option<Comman
         is_elsewhere,
         is_script,
         is_customary,
+    })
+}
+
+const HEDGES: &str = "e.g eg example examples such like say instance create creates created creating new \
+    generate generates generated output outputs emits produces writes written never not \
+    no don't don’t doesn't avoid without instead removed deleted renamed moved former \
+    formerly old previously was were retired gone replaced optional if planned future \
+    todo will would gitignored ignored wrong bad ❌ repo upstream once while until";
+
+/// Whether the words around a command say that it is an example, is yet to be made, or must not exist.
+pub fn is_hedged(source: &str, span: &Range<usize>) -> bool {
+    let near =
+        source.floor_char_boundary(span.start.saturating_sub(160))..source.ceil_char_boundary(span.end + 100);
+    let (before, after) = (&source[near.start..span.start], &source[span.end..near.end]);
+    let starts =
+        ["\n\n", "\n\r\n", "\n-", "\n*", "\n|", "\n#", "\n  -"].iter().filter_map(|mark| before.rfind(mark));
+    let ends = ["\n", ". "].iter().filter_map(|mark| after.find(mark));
+    let sentence = before.rmatch_indices(". ").map(|(at, _)| at).find(|&at| !before[..at].ends_with("e.g"));
+    let around =
+        [&before[starts.chain(sentence).max().unwrap_or(0)..], &after[..ends.min().unwrap_or(after.len())]];
+    let mut words = around.iter().flat_map(|text| text.split_whitespace()).filter(|word| !word.contains('`'));
+    words.any(|word| {
+        let word = word.trim_matches(|c: char| c.is_ascii_punctuation());
+        HEDGES.split(' ').any(|hedge| hedge.eq_ignore_ascii_case(word))
     })
 }

@@ -1,119 +1,206 @@
-//! The paths and the commands that a document names.
+//! The paths, symbols and commands that a document names. Most of what looks like a path is none, so a check
+//! has to prove that from the repository.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use ctxgate_context::Document;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::commands::{self, Command};
+use super::{
+    commands::{self, Command},
+    trees,
+};
 
 /// No more of one file are looked at.
-const MAX_MENTIONS: usize = 5000;
+const MAX_MENTIONS: usize = 20_000;
+/// The languages of the code blocks that hold commands or a drawing. Paths in source code are another file's.
+const PLAIN_BLOCKS: [&str; 11] =
+    ["", "sh", "bash", "shell", "zsh", "console", "text", "txt", "plain", "plaintext", "tree"];
 
 #[derive(Default)]
 pub struct Mentions {
-    /// Sorted by path.
     pub paths: Vec<PathMention>,
+    /// Compound identifiers in code spans.
+    pub symbols: Vec<Range<usize>>,
     pub commands: Vec<Command>,
 }
 
 pub struct PathMention {
     /// Without a fragment, a line number or a trailing `/`.
     pub path: String,
+    /// Of its whole link or code span, or else of the word.
     pub span: Range<usize>,
-    pub is_link: bool,
+    pub markup: Markup,
     pub is_dir: bool,
-    /// It is a word of a command, or has a leading `/`, and so is known to be a path only if it once existed.
-    pub is_doubtful: bool,
 }
 
-const HEDGES: &str = "e.g eg example examples such like say instance create creates created creating new \
-    generate generates generated output outputs emits produces writes written never not \
-    no don't don’t doesn't avoid without instead removed deleted renamed moved former \
-    formerly old previously was were retired gone replaced optional if planned future \
-    todo will would gitignored ignored wrong bad ❌ repo upstream once while until";
+#[derive(Clone, Copy, PartialEq)]
+pub enum Markup {
+    Link,
+    /// A code span that holds nothing else.
+    Code,
+    /// A word of a command or of prose.
+    Word,
+    /// See [`trees::Entry::top`].
+    Tree {
+        top: Option<usize>,
+    },
+}
 
-/// Whether the words around a mention say that it is an example, is yet to be made, or must not exist.
-pub fn is_hedged(source: &str, span: &Range<usize>) -> bool {
-    let near =
-        source.floor_char_boundary(span.start.saturating_sub(160))..source.ceil_char_boundary(span.end + 100);
-    let (before, after) = (&source[near.start..span.start], &source[span.end..near.end]);
-    let starts =
-        ["\n\n", "\n\r\n", "\n-", "\n*", "\n|", "\n#", "\n  -"].iter().filter_map(|mark| before.rfind(mark));
-    let ends = ["\n", ". "].iter().filter_map(|mark| after.find(mark));
-    let sentence = before.rmatch_indices(". ").map(|(at, _)| at).find(|&at| !before[..at].ends_with("e.g"));
-    let around =
-        [&before[starts.chain(sentence).max().unwrap_or(0)..], &after[..ends.min().unwrap_or(after.len())]];
-    let mut words = around.iter().flat_map(|text| text.split_whitespace()).filter(|word| !word.contains('`'));
-    words.any(|word| {
-        let word = word.trim_matches(|c: char| c.is_ascii_punctuation());
-        HEDGES.split(' ').any(|hedge| hedge.eq_ignore_ascii_case(word))
-    })
+pub fn of(document: &Document) -> Arc<Mentions> {
+    document.derived(find)
 }
 
 pub fn find(document: &Document) -> Mentions {
     let visible = document.visible();
-    let (mut mentions, mut in_shell, mut has_moved, mut in_link) = (Mentions::default(), false, false, false);
+    let (mut mentions, mut in_link) = (Mentions::default(), false);
+    // The parser splits text at each character that could be markup, and code blocks at each line.
+    let (mut prose, mut block) = (0..0, None::<Vec<Range<usize>>>);
     for (event, span) in Parser::new_ext(&visible, Options::ENABLE_TABLES).into_offset_iter() {
-        let mut path = |text: &str, is_link, is_doubtful| {
-            let path = text.trim_end_matches('/');
-            mentions.paths.push(PathMention {
-                path: path.into(),
-                span: span.clone(),
-                is_link,
-                is_dir: path != text,
-                is_doubtful,
-            });
-        };
+        if !matches!(event, Event::Text(_)) || span.start != prose.end {
+            mentions.add_words(&visible, std::mem::replace(&mut prose, span.start..span.start));
+        }
         match event {
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                 in_link = true;
-                link_path(&dest_url).into_iter().for_each(|text| path(&text, true, false));
+                link_path(&dest_url)
+                    .into_iter()
+                    .for_each(|path| mentions.add(&path, span.clone(), Markup::Link));
             }
             Event::End(TagEnd::Link | TagEnd::Image) => in_link = false,
-            Event::Code(code) => match code_path(&code) {
-                Some(text) if !in_link => path(text, false, false),
-                _ => {
-                    let words = code.split(' ').take(12).filter(|word| !in_link && !word.contains("//"));
-                    let words =
-                        words.filter_map(|word| code_path(word.split("::").next()?.trim_start_matches('/')));
-                    words.filter(|word| word.contains('/')).for_each(|word| path(word, false, true));
-                    mentions.commands.extend(commands::find(&code, &span, &mut false));
+            Event::Code(code) => {
+                let path = without_position(&code);
+                // A name such as `Makefile` has no dot, and a command such as `test` no capital.
+                let is_path =
+                    may_be_path(path) && (path.contains(['/', '.']) || path.starts_with(char::is_uppercase));
+                match (in_link, is_path && !path.starts_with('/')) {
+                    (true, _) => {}
+                    (_, true) => mentions.add(path, span.clone(), Markup::Code),
+                    (_, false) => mentions.add_words(&visible, span.clone()),
                 }
+                mentions.add_symbols(&visible, span.clone());
+                mentions.commands.extend(commands::find(&code, &span, &mut false));
+            }
+            Event::Start(Tag::CodeBlock(_)) => block = Some(Vec::new()),
+            Event::End(TagEnd::CodeBlock) => {
+                let opening = Parser::new(&visible[span]).next();
+                if let Some(Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language)))) = opening
+                    && let Some(kind) =
+                        PLAIN_BLOCKS.iter().position(|plain| plain.eq_ignore_ascii_case(&language))
+                {
+                    mentions.add_block(&visible, &block.take().unwrap_or_default(), kind < 6);
+                }
+                block = None;
+            }
+            Event::Text(_) => match &mut block {
+                Some(parts) => parts.push(span),
+                None if in_link => {}
+                None => prose.end = span.end,
             },
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))) => {
-                (in_shell, has_moved) =
-                    (matches!(&*language, "" | "sh" | "bash" | "shell" | "zsh" | "console"), false);
-            }
-            Event::End(TagEnd::CodeBlock) => in_shell = false,
-            Event::Text(_) if in_shell => {
-                let mut at = span.start;
-                for line in visible[span].split_inclusive('\n') {
-                    let code = line.split('#').next().unwrap_or(line);
-                    let span = at + code.len() - code.trim_start().len()..at + code.trim_end().len();
-                    mentions.commands.extend(commands::find(code, &span, &mut has_moved));
-                    at += line.len();
-                }
-            }
             _ => {}
         }
-        if mentions.paths.len() + mentions.commands.len() >= MAX_MENTIONS {
+        if mentions.paths.len() + mentions.symbols.len() + mentions.commands.len() >= MAX_MENTIONS {
             break;
         }
     }
+    mentions.paths.truncate(MAX_MENTIONS);
     mentions.commands.truncate(MAX_MENTIONS);
-    mentions.paths.sort_by(|a, b| a.path.cmp(&b.path));
     mentions
 }
 
-fn without_line_number(text: &str) -> &str {
+impl Mentions {
+    fn add(&mut self, written: &str, span: Range<usize>, markup: Markup) {
+        let path = written.trim_end_matches('/');
+        if !matches!(ctxgate_context::file_name(path), "" | "." | "..") {
+            self.paths.push(PathMention { path: path.into(), span, markup, is_dir: path != written });
+        }
+    }
+
+    /// The words with a slash or a dot in them, in prose of any language or in a command.
+    fn add_words(&mut self, text: &str, part: Range<usize>) {
+        let is_outside = |c: char| !c.is_ascii_graphic() || "\"'`,;=|&<>()[]{}".contains(c);
+        for word in text[part].split(is_outside).filter(|word| word.contains(['/', '.'])) {
+            let path =
+                without_position(word).trim_end_matches(['.', ':', '!', '?', '\\']).trim_start_matches('/');
+            // `@x.md` is an import, which has a check of its own.
+            if path.contains(['/', '.']) && may_be_path(path) && !path.starts_with('@') {
+                let start = path.as_ptr().addr() - text.as_ptr().addr();
+                self.add(path, start..start + path.len(), Markup::Word);
+            }
+        }
+    }
+
+    fn add_symbols(&mut self, text: &str, code: Range<usize>) {
+        // A part of a path or of a pattern is no symbol.
+        let words = text[code].split_whitespace().filter(|word| !word.contains(['/', '\\', '*']));
+        for name in words.flat_map(|word| word.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')) {
+            let start = name.as_ptr().addr() - text.as_ptr().addr();
+            let after = &text[start + name.len()..];
+            let ending = after.strip_prefix('.').and_then(|rest| rest.split(['`', ' ', ':']).next());
+            let is_file = ending.is_some_and(|ending| {
+                ending.len() <= 4 && ctxgate_context::is_importable(&format!("x.{ending}"))
+            });
+            self.symbols
+                .extend((is_compound(name.as_bytes()) && !is_file).then_some(start..start + name.len()));
+        }
+    }
+
+    fn add_block(&mut self, text: &str, parts: &[Range<usize>], is_shell: bool) {
+        let lines = parts.iter().flat_map(|part| text[part.clone()].lines());
+        let lines = lines.map(|line| (line.as_ptr().addr() - text.as_ptr().addr(), line));
+        let tree = trees::entries(lines.clone());
+        let mut has_moved = false;
+        for (at, line) in lines.filter(|_| tree.is_empty()) {
+            let code = line.split('#').next().unwrap_or(line);
+            let span = at + code.len() - code.trim_start().len()..at + code.trim_end().len();
+            if is_shell {
+                self.commands.extend(commands::find(code, &span, &mut has_moved));
+            }
+            self.add_words(text, at..at + code.len());
+        }
+        self.paths.extend(tree.into_iter().map(|entry| PathMention {
+            is_dir: text[entry.span.clone()].ends_with('/'),
+            markup: Markup::Tree { top: entry.top },
+            path: entry.path,
+            span: entry.span,
+        }));
+    }
+}
+
+/// Whether a word is an identifier of six or more characters that is made of several, as no English word is.
+pub fn is_compound(word: &[u8]) -> bool {
+    let is_joint = |three: &[u8]| match *three {
+        [before, b'_', after] => before != b'_' && after != b'_',
+        [before, here, after] => {
+            here.is_ascii_uppercase()
+                && (before.is_ascii_lowercase() || before != b'_' && after.is_ascii_lowercase())
+        }
+        _ => false,
+    };
+    word.len() >= 6 && !word[0].is_ascii_digit() && !word.ends_with(b"_") && word.windows(3).any(is_joint)
+}
+
+/// False for a pattern, a placeholder, an address or an option.
+pub(super) fn may_be_path(word: &str) -> bool {
+    word.len() < 300
+        && word.contains(char::is_alphabetic)
+        && word.chars().all(|c| c.is_alphanumeric() || "._-/+@$()[]".contains(c))
+        && !word.starts_with(['-', '$'])
+        && !word.contains("//")
+        && !word.replace("[...", "").contains("...")
+}
+
+/// Without `#fragment`, `:12` or `::name`.
+fn without_position(text: &str) -> &str {
+    let text = text.split('#').next().unwrap_or(text);
+    let is_position = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit() || c == ':');
     text.split_once(':')
-        .filter(|(_, rest)| rest.starts_with(|c: char| c.is_ascii_digit()))
+        .filter(|(path, rest)| is_position(rest) && path.contains(['.', '/']))
         .map_or(text, |(path, _)| path)
 }
 
 fn link_path(url: &str) -> Option<String> {
-    let path = without_line_number(url.split(['#', '?']).next()?);
+    let path = without_position(url.split('?').next()?);
     let first = path.split('/').next()?;
     let is_host = first.starts_with("www.")
         || [".com", ".org", ".io", ".dev", ".net"].iter().any(|end| first.ends_with(end));
@@ -122,12 +209,4 @@ fn link_path(url: &str) -> Option<String> {
         && !path.contains([':', '<', '{', '*', '$', '@', '\\']);
     (is_path && !is_host && !path.contains("..."))
         .then(|| percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned())
-}
-
-fn code_path(code: &str) -> Option<&str> {
-    let path = without_line_number(code.split('#').next()?);
-    let is_plain = path.chars().all(|c| c.is_alphanumeric() || "._-/+".contains(c));
-    let has_name = path.contains(char::is_alphabetic) && path.contains(['/', '.']);
-    (is_plain && has_name && !path.starts_with(['/', '-']) && !path.contains("...") && !path.contains("//"))
-        .then_some(path)
 }

@@ -4,16 +4,9 @@ use std::ops::Range;
 
 use ctxgate_context::document::Frontmatter;
 
-use super::is_scoping_key;
+use super::keys::{is_scoping_key, lines};
 
 pub(super) type Edits = Vec<(Range<usize>, String)>;
-
-/// Each line of `span` with its offset, without its line end.
-pub(super) fn lines(source: &str, span: Range<usize>) -> impl Iterator<Item = (usize, &str)> + Clone {
-    source[span.clone()]
-        .split_inclusive('\n')
-        .scan(span.start, |at, line| Some((std::mem::replace(at, *at + line.len()), line.trim_end())))
-}
 
 /// Quotes the bare patterns under a scoping key, brackets a bare list of quoted ones, and puts the missing
 /// space after the key's colon.

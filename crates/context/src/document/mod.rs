@@ -42,6 +42,8 @@ pub struct Document {
     pub too_large: bool,
     pub frontmatter: Option<Frontmatter>,
     pub imports: Vec<Import>,
+    /// Few files have an `@`, and only those can hold an import or something like one.
+    pub has_at_sign: bool,
     /// The comment blocks that the client drops.
     pub comments: Vec<Range<usize>>,
     body_start: usize,
@@ -81,6 +83,7 @@ impl Document {
     /// Text that loads as it stands.
     pub fn plain(source: Arc<str>) -> Self {
         Self {
+            has_at_sign: source.contains('@'),
             source,
             too_large: false,
             frontmatter: None,

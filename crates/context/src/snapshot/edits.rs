@@ -117,6 +117,10 @@ impl Source for EditedDir {
         self.original.as_ref()?.source.id_of(bytes)
     }
 
+    fn is_at_hand(&self, id: ObjectId) -> bool {
+        self.original.as_ref().is_none_or(|original| original.source.is_at_hand(id))
+    }
+
     fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
         self.original.as_ref().map_or(Ok(()), |original| original.source.prefetch(ids))
     }

@@ -54,6 +54,11 @@ pub trait Source: Send + Sync {
         None
     }
 
+    /// False for a blob that a partial clone would have to fetch.
+    fn is_at_hand(&self, _id: ObjectId) -> bool {
+        true
+    }
+
     /// Announces blobs that are about to be read, so that a partial clone can fetch them in one go.
     fn prefetch(&self, _ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
         Ok(())
@@ -327,6 +332,21 @@ impl Snapshot {
         match self.read(path)? {
             Content::Bytes(bytes) => Some(crate::document::decode(&bytes).into_owned()),
             Content::TooLarge => None,
+        }
+    }
+
+    /// Whether a blob can be read without fetching it.
+    pub fn is_at_hand(&self, id: ObjectId) -> bool {
+        self.root.source.is_at_hand(id)
+    }
+
+    /// The bytes of a file that is no instruction file, so that the run need not stop or fetch if it lacks them.
+    pub fn bytes_at_hand(&self, path: &str) -> Option<Vec<u8>> {
+        let (dir, name) = (self.dir(path::parent(path))?, path::file_name(path));
+        let Node::File(id) = self.list(dir).get(name)? else { return None };
+        match id.is_none_or(|id| self.is_at_hand(id)).then(|| dir.source.read(name, *id))? {
+            Ok(Content::Bytes(bytes)) => Some(bytes),
+            _ => None,
         }
     }
 

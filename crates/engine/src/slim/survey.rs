@@ -72,7 +72,7 @@ impl Bench<'_> {
     fn launch_after_fix(&self) -> Result<Tokens> {
         let request = fix::Request {
             on_request: false,
-            more: &|_| Vec::new(),
+            more: Vec::new(),
             obstacle: &|rewrite| rewrite.bytes(&self.workspace.project.root).err(),
         };
         let plan = fix::plan(self.workspace, self.world.clone(), self.policy.clone(), &request)?;

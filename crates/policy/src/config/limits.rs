@@ -52,6 +52,10 @@ impl Limits {
         }
     }
 
+    pub(super) fn with_read_of(self, other: Self) -> Self {
+        Self { read: other.read, is_read_chosen: other.is_read_chosen, ..self }
+    }
+
     /// The stricter of each limit.
     pub(super) fn min(self, other: Self) -> Self {
         Self {

@@ -9,7 +9,7 @@ mod starter;
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
-use ctxgate_context::{AgentsMode, Area, Atlas, Document, View};
+use ctxgate_context::{AgentsMode, Area, Atlas, Document, View, pattern::Name};
 use ctxgate_statements::Extensions;
 pub use edit::{with_budgets, without_exceptions, without_fingerprints};
 pub use file::PolicyError;
@@ -151,7 +151,20 @@ impl Policy {
 
     /// The limits for a file or directory, by its path from the root.
     pub fn limits_at(&self, path: &str, is_dir: bool) -> Limits {
-        self.limits_with(|at| self.overrides[at].paths.contains(path, is_dir))
+        let holds = |at: usize| self.overrides[at].paths.contains(path, is_dir);
+        if is_dir { self.limits_in(path, holds) } else { self.limits_with(holds) }
+    }
+
+    /// `holds` tells which overrides match the directory. A read there is of one of its files, which `dir/*` matches.
+    fn limits_in(&self, dir: &str, holds: impl Fn(usize) -> bool) -> Limits {
+        let limits = self.limits_with(&holds);
+        if !self.overrides.iter().flat_map(|one| &one.paths.written).any(|pattern| pattern.ends_with("/*")) {
+            return limits;
+        }
+        let file = ctxgate_context::join(dir, Name::IMAGINARY).unwrap_or_default();
+        limits.with_read_of(
+            self.limits_with(|at| self.overrides[at].paths.verdict(&file, false).unwrap_or(holds(at))),
+        )
     }
 
     /// The key that gives a directory the budget of this name.
@@ -190,7 +203,7 @@ impl Policy {
                 .zip(&stack[stack.len() - 1])
                 .map(|(paths, &above)| paths.verdict(area.path(), true).unwrap_or(above));
             let holds = stack.push_mut(holds.collect());
-            (area, self.limits_with(|at| holds[at]), holds[self.overrides.len()])
+            (area, self.limits_in(area.path(), |at| holds[at]), holds[self.overrides.len()])
         })
     }
 }

@@ -48,6 +48,12 @@ impl Paths {
         Self { span, ..self }
     }
 
+    /// The pattern that matches one path from the root, whatever characters that has.
+    pub fn literal(path: &str) -> String {
+        let escape = |c: char| if "*?[]{}\\".contains(c) { format!("\\{c}") } else { c.to_string() };
+        format!("/{}", path.chars().map(escape).collect::<String>())
+    }
+
     pub fn everything() -> Self {
         Self { has_root: true, ..Self::default() }
     }

@@ -14,12 +14,6 @@ fn with_headroom(cost: Tokens, default: Tokens) -> u64 {
     (cost.0 + cost.0 / 10).next_multiple_of(1000).max(default.0)
 }
 
-/// A path as a pattern that matches it alone, in TOML.
-fn quoted(path: &str) -> String {
-    let escape = |c: char| if "*?[]{}\\".contains(c) { format!("\\{c}") } else { c.to_string() };
-    toml::Value::from(format!("/{}", path.chars().map(escape).collect::<String>())).to_string()
-}
-
 /// `findings` are those of a plain check under the default policy, with `name` as its name.
 pub fn starter(world: &World, name: &str, findings: &[Finding]) -> String {
     let (costs, defaults) = (world.costs(), Limits::default());
@@ -60,7 +54,8 @@ pub fn starter(world: &World, name: &str, findings: &[Finding]) -> String {
         text += "\n# Errors that were already here. Mend each, then delete its entry.";
     }
     for ((check, path), fingerprints) in by_file {
-        let (path, fingerprints) = (quoted(path), toml::Value::from(fingerprints));
+        let (path, fingerprints) =
+            (toml::Value::from(super::Paths::literal(path)), toml::Value::from(fingerprints));
         let _ = write!(
             text,
             "\n[[allow]]\ncheck = \"{check}\"\npaths = [{path}]\nfingerprints = {fingerprints}\n\

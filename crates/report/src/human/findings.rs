@@ -63,6 +63,7 @@ pub(crate) fn check(check: &Check) -> String {
         page.line(0, &[(NONE, &format!("`ctxgate fix` can repair {}.", number(fixable)))]);
     }
     check.notes.iter().for_each(|note| page.line(0, &[(CYAN, "note"), (NONE, ": "), (NONE, note)]));
+    check.hint.iter().for_each(|hint| page.line(0, &[(DIM, hint)]));
     page.0
 }
 

@@ -16,6 +16,9 @@ pub struct Check {
     pub notes: Vec<String>,
     #[serde(flatten)]
     pub comparison: Option<Comparison>,
+    /// What a person might run next.
+    #[serde(skip)]
+    pub hint: Option<&'static str>,
     /// What was checked, as in "the staged changes".
     #[serde(skip)]
     pub subject: String,

@@ -1,9 +1,13 @@
-use ctxgate_context::{
-    AbsPath, FileId, Reference, Resolved, Target, document::Import, file_name, is_importable, parent,
-};
+mod intent;
+mod near_miss;
+mod suggestion;
 
 use ctxgate_compare::search;
+use ctxgate_context::{FileId, Reference, Target, document::Import, file_name, parent};
 use ctxgate_policy::Secrets;
+use intent::{bare, is_file, is_ignored, is_meant, means_directory};
+use rustc_hash::FxHashSet;
+use suggestion::suggest;
 
 use crate::{broken_link::SPARSE_HELP, prelude::*};
 
@@ -20,6 +24,8 @@ declare! {
     /// `@scope/pkg` and `@handle` are prose. A missing target counts only if it ends in `.md`, starts with
     /// `./` or `../`, exists from the root, or existed before the change. One that git ignores is fine.
     /// `@package.json.` at the end of a sentence is a warning: punctuation is dropped only after `.md`.
+    /// So is a wrong path to a file that loads anyway, and what is nearly an import of a file that exists:
+    /// `@import x.md`, a space or a backslash in the path, or text with no space between it and the import.
     ///
     /// `ctxgate fix` corrects the path where only one file can be meant. To name a file without importing
     /// it, put it in backticks.
@@ -31,10 +37,28 @@ const MAX_SUGGESTIONS: usize = 1000;
 impl StateCheck for BrokenImport {
     fn affected(&self, change: &Change) -> Focus {
         let layout = change.newer.world.layout();
-        let names = search::changed_names(change.delta);
-        let may_mean =
-            |import: &Reference| import.target == Target::Missing && names.contains(import.path.name());
-        layout.file_ids().filter(|&id| layout.file(id).imports.iter().any(may_mean)).collect()
+        let names: FxHashSet<String> =
+            search::changed_names(change.delta).into_iter().map(str::to_lowercase).collect();
+        let may_mean = |import: &Reference| match import.target {
+            Target::Missing => names.contains(
+                &import.path.name().trim_end_matches(|c: char| !c.is_ascii_alphanumeric()).to_lowercase(),
+            ),
+            target => target == Target::Directory,
+        };
+        let is_affected = |&id: &FileId| {
+            let document = change.newer.world.document(id);
+            document.has_at_sign
+                && (layout.file(id).imports.iter().any(may_mean)
+                    || near_miss::candidates(document)
+                        .iter()
+                        .any(|near| names.contains(&file_name(&near.path).to_lowercase())))
+        };
+        layout
+            .file_ids()
+            .filter(|_| !names.is_empty())
+            .filter(is_affected)
+            .chain(change.edited.iter().copied())
+            .collect()
     }
 
     fn inspect(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
@@ -94,21 +118,31 @@ impl BrokenImport {
         loaded_before: &dyn Fn(FileId, &Import) -> bool,
     ) -> Vec<Finding> {
         let (mut found, mut lost) = (Vec::new(), Vec::new());
-        for id in side.files(focus).into_iter().filter(|&id| side.is_prose(id)) {
+        for id in side
+            .files(focus)
+            .into_iter()
+            .filter(|&id| side.world.document(id).has_at_sign && side.is_prose(id) && side.is_live(id))
+        {
+            let mut near = near_miss::find(self, side, id);
             for (import, reference) in
                 side.world.document(id).imports.iter().zip(&side.world.layout().file(id).imports)
             {
-                let Some(finding) =
-                    self.fault(side, id, import, reference, loaded_before).filter(|_| side.is_live(id))
-                else {
-                    continue;
+                let is_same = |near: &Finding| {
+                    near.spot.span.as_ref().is_some_and(|span| span.start == import.span.start)
                 };
+                // The client reads `@docs\x.md` as an import of the directory.
+                if reference.target == Target::Directory && near.iter().any(is_same) {
+                    continue;
+                }
+                let Some(finding) = self.fault(side, id, import, reference, loaded_before) else { continue };
+                near.retain(|near| !is_same(near));
                 if reference.target == Target::Missing && finding.level == Level::Error {
                     lost.push((found.len(), id, import));
                 }
                 let finding = finding.subject(import.target.trim_start_matches("./")).reach_of(id);
                 found.push(Finding { gist: Some(file_name(&import.target).into()), ..finding });
             }
+            found.append(&mut near);
         }
         lost.truncate(MAX_SUGGESTIONS);
         let namesakes =
@@ -184,129 +218,4 @@ impl BrokenImport {
         let message = format!("`@{target}` in {} loads nothing: {fault}", side.world.show(id));
         Some(Finding::new(self, side.spot_at(id, import.span.clone()), message).help(help).level(level))
     }
-}
-
-/// The target without the punctuation that the client drops only after `.md`.
-fn bare(import: &Import) -> &str {
-    let target =
-        import.target.split(|c: char| !c.is_ascii() && !c.is_alphanumeric()).next().unwrap_or_default();
-    target.trim_end_matches("'s").trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '}', '"', '\''])
-}
-
-fn is_ignored(side: &Side, path: &AbsPath) -> bool {
-    side.inside(path).is_some_and(|path| side.ignored.contains(path))
-}
-
-fn is_file(side: &Side, path: &AbsPath) -> bool {
-    matches!(side.world.resolve(path), Resolved::File(..))
-}
-
-/// `@types` and `@app/core` name packages as often as directories.
-fn means_directory(side: &Side, id: FileId, import: &Import, dir: &AbsPath) -> bool {
-    let (snapshot, source) = (side.world.snapshot(), &side.world.document(id).source);
-    let ends_line = source[import.span.end..]
-        .chars()
-        .find(|c| !matches!(c, ' ' | '\t'))
-        .is_none_or(|c| matches!(c, '\r' | '\n'));
-    let starts_line = source[..import.span.start].chars().next_back().is_none_or(|c| c == '\n');
-    let listing = side.inside(dir).and_then(|dir| snapshot.dir(dir)).map(|dir| snapshot.list(dir));
-    let is_pages = listing.is_some_and(|files| {
-        files.get("package.json").is_none() && files.files().any(|name| name.ends_with(".md"))
-    });
-    let target = &import.target;
-    // `@docs/<feature>/spec.md` and `@docs/*.md` only start like one, and `@.` ends a sentence.
-    if source[import.span.end..].starts_with(['<', '*']) && !source[import.span.end..].starts_with("** ")
-        || target == "."
-    {
-        return false;
-    }
-    target.starts_with("./")
-        || target.starts_with("../")
-        || target.ends_with('/') && (is_pages || target.matches('/').count() > 1)
-        || is_pages && (ends_line || target.contains('/'))
-        || starts_line && ends_line
-}
-
-/// Whether a missing target was meant as a file that everyone has.
-fn is_meant(side: &Side, id: FileId, import: &Import, reference: &Reference) -> bool {
-    let target = import.target.as_str();
-    let is_template = target.contains(['*', '<', '{', '[', '$', '…'])
-        || target.contains("...")
-        || target.contains("path/to/");
-    let is_path =
-        target.to_lowercase().ends_with(".md") || target.starts_with("./") || target.starts_with("../");
-    // A file in someone's home is theirs to have or not.
-    let is_optional = target.starts_with("~/") && !side.world.is_personal(id);
-    let from_root = || {
-        side.inside(side.real(id)).is_some()
-            && (target.contains(['.', '/']) || target.starts_with(char::is_uppercase))
-            && is_file(side, &side.world.view().root.join(target))
-    };
-    !is_template && !is_optional && !is_ignored(side, &reference.path) && (is_path || from_root())
-}
-
-fn suggest(side: &Side, id: FileId, import: &Import, namesakes: &[String], finding: &mut Finding) {
-    let (Some(importer), root) = (side.inside(side.real(id)), &side.world.view().root) else { return };
-    let (dir, target) = (parent(importer), bare(import));
-    let written = ctxgate_context::join(dir, target).unwrap_or_default();
-    let from_root = ctxgate_context::join("", target).filter(|path| is_file(side, &root.join(path)));
-    let tail = target.trim_start_matches("../").trim_start_matches("./");
-    let only = |wanted: &dyn Fn(&str) -> bool| {
-        let mut matching = namesakes.iter().filter(|path| *path != importer && wanted(path));
-        matching.next().filter(|_| matching.next().is_none()).cloned()
-    };
-    let guesses = [
-        (
-            only(&|path| path == written),
-            "the client takes the punctuation for a part of the name. Put a space before it",
-            false,
-        ),
-        (only(&|path| path.eq_ignore_ascii_case(&written)), "its name has another case", true),
-        (
-            from_root.filter(|path| path != importer),
-            "an import is relative to the importing file, not to the root",
-            match target.contains('/') {
-                // Where the directory exists beside the importer too, the file may have gone from there.
-                true => side.world.snapshot().dir(parent(&written)).is_none(),
-                false => ctxgate_context::home(importer).is_empty() || !is_common_name(target),
-            },
-        ),
-        (
-            only(&|path| {
-                tail.contains('/')
-                    && path.strip_suffix(tail).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-            }),
-            "it is the only file whose path ends like that",
-            false,
-        ),
-        (only(&|_| true), "it is the only file of that name", false),
-    ];
-    let Some((path, why, is_certain)) =
-        guesses.into_iter().find_map(|(path, why, is_certain)| Some((path?, why, is_certain)))
-    else {
-        return;
-    };
-    let import_text = format!("@{}", search::relative(dir, &path).replace(' ', "\\ "));
-    finding.help = format!("write `{import_text}` for {path}: {why}");
-    if is_certain && is_importable(&path) && target == import.target {
-        finding.fix = Some(Fix::replace(importer, import.span.clone(), import_text));
-    }
-}
-
-/// A name that many directories have a file of, so that the root's need not be the one meant.
-fn is_common_name(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or(name).to_lowercase();
-    matches!(
-        &*stem,
-        "readme"
-            | "index"
-            | "claude"
-            | "agents"
-            | "skill"
-            | "package"
-            | "changelog"
-            | "main"
-            | "mod"
-            | "config"
-    )
 }

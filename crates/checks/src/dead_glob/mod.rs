@@ -1,0 +1,106 @@
+mod diagnosis;
+mod search;
+
+use ctxgate_context::{FileId, pattern::RulePattern};
+use diagnosis::{is_inside_broken_list, matches_no_file, never_matches};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use search::{is_for_ignored_files, unmatched};
+
+use crate::prelude::*;
+
+declare! {
+    /// A `paths` pattern that matches no file. An error if it never can.
+    ///
+    /// A rule whose patterns match nothing never loads. Patterns are read as lines of a `.gitignore` in the
+    /// directory that holds the rule's `.claude`, so `./src/**` and `../lib/**` match nothing whatever
+    /// files exist. Neither does `paths: [**/*.ts]`, which is no valid YAML and is taken as one string.
+    ///
+    /// Negations are exempt, and so are patterns for files that git ignores. A pattern with braces is dead
+    /// only if every expansion is. One that could match, in a rule whose other patterns do, is a note.
+    /// `ctxgate fix` turns `./src` into `/src`, and quotes such a list.
+    DeadGlob = "dead-glob", Warning, has_errors_too
+}
+
+impl StateCheck for DeadGlob {
+    fn affected(&self, change: &Change) -> Focus {
+        let (layout, root) = (change.newer.world.layout(), &change.newer.world.view().root);
+        let mut files = Vec::new();
+        for changed in change.delta.comings_and_goings().filter(|changed| !changed.is_dir()) {
+            for (base, place) in ctxgate_context::ancestors(&changed.path)
+                .filter_map(|dir| Some((dir, layout.place(&root.join(dir))?)))
+            {
+                let path = changed.path[base.len()..].trim_start_matches('/');
+                let names = ctxgate_context::pattern::names(path);
+                let matches = |id: &FileId| {
+                    change.newer.world.document(*id).paths().iter().any(|pattern| pattern.takes(&names))
+                };
+                files.extend(place.scoped.iter().copied().filter(matches));
+            }
+        }
+        files.into_iter().collect()
+    }
+
+    fn inspect(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
+        let mut patterns: Vec<(Option<&str>, Vec<_>)> = Vec::new();
+        let layout = side.world.layout();
+        let places = layout.scoped_places().map(|(dir, place)| (side.inside(dir), place));
+        // The user's rules serve other repositories too, so only what never matches is reported there.
+        for (base, place) in places.chain(layout.global_places().map(|place| (None, place))) {
+            let files = place.scoped.iter().filter(|&&id| focus.has(id));
+            let own = files
+                .flat_map(|&id| side.world.document(id).paths().iter().map(move |pattern| (id, pattern)));
+            patterns.push((base, own.filter(|(_, pattern)| !pattern.is_negation()).collect()));
+        }
+        patterns.retain(|(_, own)| !own.is_empty());
+        let dead: Vec<Vec<bool>> =
+            patterns.par_iter().with_min_len(4).map(|(base, own)| unmatched(side, *base, own)).collect();
+        let all = patterns.iter().zip(&dead).flat_map(|((base, own), dead)| {
+            own.iter().zip(dead).map(move |(one, dead)| (*base, *one, *dead))
+        });
+        // A rule that is linked into several directories is alive if it matches in any of them.
+        let alive: FxHashSet<_> = all
+            .clone()
+            .filter(|(.., dead)| !dead)
+            .map(|(_, (id, pattern), _)| (id, &pattern.written))
+            .collect();
+        let working: FxHashSet<FileId> = alive.iter().map(|(id, _)| *id).collect();
+        let dead = all.filter(|(_, (id, pattern), dead)| *dead && !alive.contains(&(*id, &pattern.written)));
+        dead.filter_map(|(base, (id, pattern), _)| {
+            self.finding(side, base, id, pattern, working.contains(&id)).filter(|_| side.is_live(id))
+        })
+        .collect()
+    }
+}
+
+impl DeadGlob {
+    /// `is_spare` says that another pattern of the rule matches.
+    fn finding(
+        &self,
+        side: &Side,
+        base: Option<&str>,
+        id: FileId,
+        pattern: &RulePattern,
+        is_spare: bool,
+    ) -> Option<Finding> {
+        let document = side.world.document(id);
+        let (diagnosis, level) = match never_matches(document, pattern) {
+            _ if is_inside_broken_list(document, &pattern.written) => return None,
+            Some(diagnosis) => (diagnosis, Level::Error),
+            None => {
+                let base = base.filter(|base| !is_for_ignored_files(side, base, pattern))?;
+                (
+                    matches_no_file(document, pattern, base),
+                    if is_spare { Level::Note } else { Level::Warning },
+                )
+            }
+        };
+        let message = format!("`{}` in {} {}", diagnosis.subject, side.world.show(id), diagnosis.fault);
+        let fix = side
+            .inside(side.real(id))
+            .filter(|_| !diagnosis.edits.is_empty())
+            .map(|path| Fix::edit(path, diagnosis.edits));
+        let finding = Finding::new(self, side.spot_at(id, diagnosis.span), message);
+        Some(finding.level(level).subject(diagnosis.subject).help(diagnosis.help).fix(fix).reach_of(id))
+    }
+}

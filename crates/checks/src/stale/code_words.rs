@@ -1,0 +1,132 @@
+//! Looks for whole words in the files that are not Markdown.
+
+use std::sync::{
+    Mutex, PoisonError,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use ctxgate_context::{
+    Snapshot, extension,
+    snapshot::{Changed, Delta, Kind, Node},
+};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::text::mentions::is_compound;
+
+pub(super) fn is_code(path: &str) -> bool {
+    extension(path).is_none_or(|own| {
+        !["md", "mdx", "mdc", "markdown"].iter().any(|prose| prose.eq_ignore_ascii_case(own))
+    })
+}
+
+fn is_in_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+/// The words that are long enough to be symbols. A binary file has none.
+pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let is_text = memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_none();
+    bytes[..if is_text { bytes.len() } else { 0 }]
+        .split(|byte| !is_in_word(byte))
+        .filter(|word| word.len() >= 6)
+}
+
+pub(super) fn has_word(bytes: &[u8], word: &str) -> bool {
+    memchr::memmem::find_iter(bytes, word).any(|at| {
+        !bytes[..at].last().is_some_and(is_in_word) && !bytes.get(at + word.len()).is_some_and(is_in_word)
+    })
+}
+
+/// The compound words that a change takes out of some file, each with such a file. Others may still have them.
+pub(super) fn removed<'d>(
+    older: &Snapshot,
+    newer: &Snapshot,
+    delta: &'d Delta,
+) -> FxHashMap<String, &'d str> {
+    let kept: FxHashSet<_> = delta
+        .iter()
+        .filter(|changed| is_code(&changed.path))
+        .filter_map(|changed| changed.after?.1)
+        .collect();
+    let has_lost_text = |changed: &&Changed| {
+        matches!(changed.before, Some((Kind::File, id)) if id.is_none_or(|id| !kept.contains(&id)))
+            && is_code(&changed.path)
+    };
+    let lost = |changed: &'d Changed| {
+        let Some(before) = older.bytes_at_hand(&changed.path) else { return Vec::new() };
+        let after = newer.bytes_at_hand(&changed.path).unwrap_or_default();
+        let lines: FxHashSet<&[u8]> = after.split(|&byte| byte == b'\n').collect();
+        let gone = before.split(|&byte| byte == b'\n').filter(|line| !lines.contains(line)).flat_map(words);
+        let mut gone: FxHashSet<&[u8]> = gone.filter(|word| is_compound(word)).collect();
+        for word in words(&after) {
+            if gone.is_empty() || gone.remove(word) && gone.is_empty() {
+                break;
+            }
+        }
+        let is_text = words(&before).next().is_some();
+        gone.into_iter()
+            .filter(|_| is_text)
+            .map(|word| (String::from_utf8_lossy(word).into_owned(), &*changed.path))
+            .collect()
+    };
+    let files: Vec<&Changed> = delta.iter().filter(has_lost_text).collect();
+    let found: Vec<Vec<_>> = files.into_par_iter().with_min_len(16).map(lost).collect();
+    found.into_iter().rev().flatten().collect()
+}
+
+/// For each word, a file that was seen to have it, which is worth trying first the next time.
+#[derive(Default)]
+pub(super) struct Sightings(Mutex<FxHashMap<String, String>>);
+
+impl Sightings {
+    /// Those of `symbols` that no file has, in its text or as a part of its name. `likely` files are read first,
+    /// and the search ends once all are found. Nothing is absent if a partial clone lacks files to prove it.
+    pub fn absent<'s>(
+        &self,
+        snapshot: &Snapshot,
+        symbols: &[&'s str],
+        likely: &[&str],
+    ) -> FxHashSet<&'s str> {
+        let wanted: FxHashMap<&[u8], AtomicBool> =
+            symbols.iter().map(|symbol| (symbol.as_bytes(), AtomicBool::new(true))).collect();
+        let is_done = AtomicBool::new(symbols.is_empty());
+        let sightings = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let search = |path: &str, bytes: &[u8]| {
+            for word in words(bytes).filter(|word| {
+                wanted.get(word).is_some_and(|open| open.load(Relaxed) && open.swap(false, Relaxed))
+            }) {
+                sightings().insert(String::from_utf8_lossy(word).into(), path.into());
+                is_done.fetch_or(wanted.values().all(|open| !open.load(Relaxed)), Relaxed);
+            }
+        };
+        let read = |path: &str| {
+            if is_code(path) && !is_done.load(Relaxed) {
+                search(path, &snapshot.bytes_at_hand(path).unwrap_or_default());
+            }
+        };
+        let seen: Vec<String> =
+            symbols.iter().filter_map(|symbol| sightings().get(*symbol).cloned()).collect();
+        seen.iter().map(String::as_str).chain(likely.iter().copied()).for_each(read);
+        let mut pending = vec![snapshot.root()];
+        while !pending.is_empty() && !is_done.load(Relaxed) {
+            let entries = pending
+                .par_iter()
+                .flat_map(|dir| snapshot.list(dir).iter().map(|entry| (dir, entry)).collect::<Vec<_>>());
+            let below = entries.filter_map(|(dir, (name, node))| {
+                search(&dir.path, name.as_bytes());
+                match node {
+                    Node::File(Some(id)) if !snapshot.is_at_hand(*id) => {
+                        wanted.values().for_each(|open| open.store(false, Relaxed));
+                        is_done.store(true, Relaxed);
+                    }
+                    Node::File(_) => read(&dir.path_of(name)),
+                    _ => {}
+                }
+                node.as_dir()
+            });
+            pending = below.collect();
+        }
+        symbols.iter().copied().filter(|symbol| wanted[symbol.as_bytes()].load(Relaxed)).collect()
+    }
+}

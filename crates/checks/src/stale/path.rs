@@ -1,0 +1,340 @@
+use std::{collections::BTreeSet, sync::Arc};
+
+use ctxgate_compare::{
+    Successors,
+    search::{self, Namesakes},
+    timeline::{Age, Timeline},
+};
+use ctxgate_context::{Scope, extension, file_name, parent, snapshot::is_shared_instruction_file};
+use ctxgate_policy::Removal;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    mended::respelling,
+    resolve::Named,
+    texts::{Text, naming, with_mentions},
+};
+use crate::{
+    check::alters_any_path,
+    prelude::*,
+    text::mentions::{Markup, Mentions, PathMention},
+};
+
+declare! {
+    /// A path that instructions name, and that is no longer there.
+    ///
+    /// Claude trusts what instructions say about the repository, and spends turns looking for a file that
+    /// has moved.
+    ///
+    /// A path is stale if it was there when its line was last written, and is not now. A comparison reports
+    /// those that the change removes or moves, and `check --history` those that went earlier. Both read
+    /// code spans, links, commands, prose and drawn trees, in skills and subagents too. A path is left
+    /// alone if git ignores it, if it lies behind a link or a submodule, or if another still ends like it.
+    ///
+    /// A plain check cannot tell a stale path from an example. It reports only a dead link, and a code span
+    /// whose file is there in another case or a little further away. In the personal view it also reports a
+    /// file in a code span of memory that is missing from its directory.
+    ///
+    /// A comparison also reports a new line that names an instruction file which git ignores.
+    ///
+    /// `ctxgate fix` follows a rename that is not yet committed, and `fix --history` those that are.
+    StalePath = "stale-path", Warning, finds_more_in_history
+}
+
+type Texts<'a> = [(Text<'a>, Arc<Mentions>)];
+
+impl StateCheck for StalePath {
+    fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
+        let texts = with_mentions(Text::all(side));
+        let proven = side.timeline.map(|timeline| self.gone_earlier(side, timeline, &texts));
+        with_unproven(proven.unwrap_or_default(), self.evidently_wrong(side, &texts))
+    }
+
+    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
+        Difference::against_each(changes, |change| {
+            let [older, newer] =
+                [&change.older, change.newer].map(|side| with_mentions(concerned(change, side)));
+            let evident = [(&change.older, &older), (change.newer, &newer)]
+                .map(|(side, texts)| self.evidently_wrong(side, texts));
+            let [was_wrong, is_wrong] = evident;
+            let Difference { mut new, mut fixed } = change.difference(was_wrong, is_wrong);
+            // A file that comes or goes elsewhere changes the evidence, and neither breaks nor mends an old line.
+            let is_as_before = |side: &Side, texts: &Texts, finding: &Finding, path: &str| {
+                let own = texts.iter().filter(|(text, _)| side.show(text.real) == path);
+                let mut mentions =
+                    own.flat_map(|(text, all)| all.paths.iter().map(move |mention| (*text, mention)));
+                mentions.any(|(text, mention)| {
+                    mention.path == finding.identity.subject
+                        && Named::if_missing(side, text, mention).is_some()
+                })
+            };
+            new.retain(|finding| {
+                let (path, is_link) = (
+                    change.renames.older_path(&finding.spot.path).unwrap_or_default(),
+                    finding.gist.is_some(),
+                );
+                is_link || !is_as_before(&change.older, &older, finding, path)
+            });
+            fixed.retain(|old| {
+                !is_as_before(change.newer, &newer, old, change.renames.newer_path(&old.spot.path))
+            });
+            new.extend(self.newly_named_and_ignored(change, &newer));
+            Difference { new: with_unproven(self.removed_by(change, &newer), new), fixed }
+        })
+    }
+}
+
+/// Adds those of `others` whose paths are not among the `proven` ones.
+fn with_unproven(mut proven: Vec<Finding>, mut others: Vec<Finding>) -> Vec<Finding> {
+    let known: FxHashSet<_> = proven.iter().map(|finding| finding.identity.clone()).collect();
+    others.retain(|finding| !known.contains(&finding.identity));
+    proven.append(&mut others);
+    proven
+}
+
+/// The texts of one side whose findings can differ on the other.
+fn concerned<'a>(change: &Change, side: &Side<'a>) -> Vec<Text<'a>> {
+    let names = search::changed_names(change.delta);
+    let edited: FxHashSet<&str> = change
+        .delta
+        .iter()
+        .map(|changed| &*changed.path)
+        .filter(|path| ctxgate_policy::text::is_prose(path))
+        .collect();
+    if alters_any_path(change) {
+        return Text::all(side);
+    } else if names.is_empty() && edited.is_empty() && change.keeps_layout() {
+        return Vec::new();
+    }
+    let is_live =
+        |side: &Side, text: &Text| side.world.layout().find(text.real).is_some_and(|id| side.is_live(id));
+    let is_touched = |text: &Text| {
+        !edited.is_empty() && side.inside(text.real).is_some_and(|path| edited.contains(path))
+            || !change.keeps_layout() && is_live(&change.older, text) != is_live(change.newer, text)
+    };
+    let (touched, others): (Vec<_>, Vec<_>) = Text::all(side).into_iter().partition(is_touched);
+    [touched, naming(side, others, names.into_iter().collect())].concat()
+}
+
+/// The paths for which `is_wanted` holds and that nothing in the snapshot accounts for, with their namesakes.
+fn missing<'a>(
+    side: &Side,
+    texts: &'a Texts,
+    is_wanted: impl Fn(&Text, &PathMention) -> bool,
+    keep: impl Fn(&Named) -> bool,
+) -> (Vec<Named<'a>>, Namesakes) {
+    let mentions =
+        texts.iter().flat_map(|(text, mentions)| mentions.paths.iter().map(move |mention| (*text, mention)));
+    let wanted = mentions.filter(|(text, mention)| is_wanted(text, mention));
+    let mut missing: Vec<Named> =
+        wanted.filter_map(|(text, mention)| Named::if_missing(side, text, mention)).filter(keep).collect();
+    let namesakes = search::by_name(side.world.snapshot(), missing.iter().map(Named::name));
+    missing.retain(|named| !named.is_accounted_for(side, &namesakes));
+    (missing, namesakes)
+}
+
+/// What a stale path stood for, and what became of it.
+struct Fate<'a> {
+    base: &'a str,
+    path: String,
+    renamed_to: Option<String>,
+}
+
+impl StalePath {
+    fn finding(&self, side: &Side, named: &Named, fault: &str, help: String) -> Finding {
+        let (mention, spot) = (named.mention, named.text.spot(side, named.mention.span.clone()));
+        let message = match (mention.markup, &named.text.document.source[mention.span.clone()]) {
+            (Markup::Tree { .. }, drawn) if drawn.trim_end_matches('/') != mention.path => {
+                format!("{} draws `{drawn}` as `{}`, {fault}", spot.path, mention.path)
+            }
+            _ => format!(
+                "{} names `{}{}`, {fault}",
+                spot.path,
+                mention.path,
+                if mention.is_dir { "/" } else { "" }
+            ),
+        };
+        let gist = (mention.markup == Markup::Link).then(|| named.name().into());
+        Finding {
+            file: named.text.id,
+            gist,
+            ..Finding::new(self, spot, message).subject(&mention.path).help(help)
+        }
+    }
+
+    /// `None` for a bare name that other files still have, since it may well be about any of them.
+    fn proven(
+        &self,
+        side: &Side,
+        named: &Named,
+        namesakes: &Namesakes,
+        fate: &Fate,
+        fault: &str,
+    ) -> Option<Finding> {
+        let others = namesakes.get(named.name());
+        if named.is_bare() && others.iter().any(|other| Some(other) != fate.renamed_to.as_ref()) {
+            return None;
+        }
+        let help = match (&fate.renamed_to, others) {
+            (Some(new), _) => format!("it is now {new}"),
+            (None, [other]) => format!("the only one of that name is {other}"),
+            _ => "name the path that took its place, or remove the mention".into(),
+        };
+        let fix = fate.renamed_to.as_ref().and_then(|new| respelling(side, named, fate.base, new));
+        let finding = self.finding(side, named, fault, help).fix(fix);
+        Some(if fate.path.ends_with(&named.mention.path) && fate.path != named.mention.path {
+            finding.note(format!("it stood for {}", fate.path))
+        } else {
+            finding
+        })
+    }
+
+    /// What the snapshot alone shows to be wrong.
+    fn evidently_wrong(&self, side: &Side, texts: &Texts) -> Vec<Finding> {
+        let snapshot = side.world.snapshot();
+        let is_wanted = |text: &Text, mention: &PathMention| match mention.markup {
+            Markup::Link => !shows_how_to_link(text, mention),
+            Markup::Code => {
+                mention.path.contains('/')
+                    && !mention.path.starts_with('.')
+                    && extension(&mention.path).is_some()
+            }
+            _ => false,
+        };
+        let in_known_dir = |named: &Named| {
+            named
+                .readings(snapshot)
+                .map(|(_, path)| path)
+                .find(|path| named.mention.markup == Markup::Link || snapshot.dir(parent(path)).is_some())
+        };
+        let (missing, namesakes) = missing(side, texts, is_wanted, |named| in_known_dir(named).is_some());
+        let finding = |named: &Named| {
+            let (path, others) = (in_known_dir(named)?, namesakes.get(named.name()));
+            let is_sure = named.mention.markup == Markup::Link || named.text.scope == Scope::Memory;
+            let is_near = |other: &String| other.starts_with(&format!("{}/", parent(&path)));
+            let help = match (others.iter().find(|other| other.eq_ignore_ascii_case(&path)), others) {
+                (Some(other), _) => format!("its case differs: the file is {other}"),
+                (None, [other]) if is_sure || is_near(other) => {
+                    format!("the only one of that name is {other}")
+                }
+                _ if is_sure => "name the path that took its place, or remove the mention".into(),
+                _ => return None,
+            };
+            Some(self.finding(side, named, "which does not exist", help))
+        };
+        missing.iter().filter_map(finding).collect()
+    }
+
+    /// The instruction files that new lines name, and that git ignores. Their author has them, and nobody else.
+    fn newly_named_and_ignored(&self, change: &Change, texts: &Texts) -> Vec<Finding> {
+        let side = change.newer;
+        let mentions = texts
+            .iter()
+            .flat_map(|(text, mentions)| mentions.paths.iter().map(move |mention| (*text, mention)));
+        let finding = |(text, mention): (Text, &PathMention)| {
+            let named = Named::if_missing(
+                side,
+                text,
+                Some(mention).filter(|mention| is_shared_instruction_file(&mention.path))?,
+            )?;
+            let (_, path) = named
+                .readings(side.world.snapshot())
+                .find(|(_, path)| !named.is_bare() && side.ignored.contains(path))?;
+            let help =
+                format!("commit it with `git add -f {path}`, or narrow the line of .gitignore that takes it");
+            (!text.had_line(change, &mention.span))
+                .then(|| self.finding(side, &named, "which git ignores, so that nobody else gets it", help))
+        };
+        mentions.filter_map(finding).collect()
+    }
+
+    /// The paths in older lines that this change takes away.
+    fn removed_by(&self, change: &Change, texts: &Texts) -> Vec<Finding> {
+        let (side, mut went) = (change.newer, FxHashMap::<&str, Vec<&str>>::default());
+        for changed in change.delta.iter().filter(|changed| changed.after.is_none()) {
+            went.entry(file_name(&changed.path)).or_default().push(&changed.path);
+        }
+        let former = |named: &Named| {
+            named
+                .former(change.older.world.snapshot(), went.get(named.name())?.iter().copied())
+                .map(|(base, path)| (base.to_owned(), path))
+        };
+        let is_stale =
+            |named: &Named| former(named).is_some() && named.text.had_line(change, &named.mention.span);
+        let (missing, namesakes) =
+            missing(side, texts, |_, mention| went.contains_key(file_name(&mention.path)), is_stale);
+        let finding = |named: &Named| {
+            let (base, path) = former(named)?;
+            let fate = Fate { base: &base, renamed_to: change.successors.of(&path), path };
+            let fault = if fate.renamed_to.is_some() {
+                "which this change moves"
+            } else {
+                "which this change removes"
+            };
+            let finding = self.proven(side, named, &namesakes, &fate, fault)?;
+            Some(Finding { removal: Removal { renamed_to: fate.renamed_to, removed_in: None }, ..finding })
+        };
+        missing.iter().filter_map(finding).collect()
+    }
+
+    /// The paths that were there when their lines were written.
+    fn gone_earlier(&self, side: &Side, timeline: &Timeline, texts: &Texts) -> Vec<Finding> {
+        let (missing, namesakes) = missing(side, texts, |_, _| true, |_| true);
+        let dated = missing
+            .par_iter()
+            .filter_map(|named| Some((named.text.age_of_line(side, timeline, &named.mention.span)?, named)));
+        let mut dated: Vec<(Age, &Named)> = dated.collect();
+        dated.sort_by_key(|(age, _)| *age);
+        // Going back from one such age to the next, these are the paths that were there and no longer are.
+        let mut gone: FxHashMap<&str, BTreeSet<String>> =
+            dated.iter().map(|(_, named)| (named.name(), BTreeSet::new())).collect();
+        let (mut stale, mut reached) = (Vec::new(), 0);
+        for (age, named) in dated {
+            let then = timeline.snapshot(age);
+            if reached < age {
+                for changed in
+                    then.since(timeline.snapshot(std::mem::replace(&mut reached, age))).comings_and_goings()
+                {
+                    if let Some(paths) = gone.get_mut(file_name(&changed.path)) {
+                        paths.remove(&changed.path);
+                        paths.extend(changed.after.map(|_| changed.path.clone()));
+                    }
+                }
+            }
+            stale.extend(
+                named
+                    .former(then, gone[named.name()].iter().map(String::as_str))
+                    .map(|former| (age, named, former)),
+            );
+        }
+        let finding = |(age, named, (base, path)): (Age, &Named, (&str, String))| {
+            let age = timeline.removal(age, |snapshot| snapshot.node(&path).is_some());
+            let fate = Fate { base, renamed_to: latest_name(timeline, age, &path), path };
+            let (fault, removed_in) =
+                super::removed_in(timeline, age, if fate.renamed_to.is_some() { "moved" } else { "removed" });
+            let finding = self.proven(side, named, &namesakes, &fate, &fault)?;
+            Some(Finding { removal: Removal { removed_in, renamed_to: fate.renamed_to }, ..finding })
+        };
+        stale.into_par_iter().filter_map(finding).collect()
+    }
+}
+
+/// Today's path of what the change at `age` removes, if that was a rename, and so was each later removal.
+fn latest_name(timeline: &Timeline, age: Age, path: &str) -> Option<String> {
+    let new =
+        Successors::new(timeline.snapshot(age + 1), timeline.snapshot(age), timeline.delta(age)).of(path)?;
+    if timeline.snapshot(0).node(&new).is_some() {
+        return Some(new);
+    }
+    latest_name(timeline, timeline.removal(age, |snapshot| snapshot.node(&new).is_some()), &new)
+}
+
+/// Whether a link is a sample of the syntax, with a label or a target that stands for any.
+fn shows_how_to_link(text: &Text, mention: &PathMention) -> bool {
+    let link = text.document.source[mention.span.clone()].trim_start_matches('!').to_lowercase();
+    mention.path.contains("path/to/")
+        || ["[text]", "[title]", "[link", "[alt", "[label]", "[description]"]
+            .iter()
+            .any(|label| link.starts_with(label))
+}

@@ -1,0 +1,163 @@
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
+
+use ctxgate_compare::timeline::{Age, Timeline};
+use ctxgate_context::{Scope, Snapshot, snapshot::Kind};
+use ctxgate_policy::Removal;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    code_words::{self, Sightings, has_word, is_code},
+    texts::{Text, naming, with_mentions},
+};
+use crate::prelude::*;
+
+declare! {
+    /// A name in a code span that the code had, and no longer has.
+    ///
+    /// Claude calls the functions and sets the variables that instructions name. When one has been renamed,
+    /// it looks for it in vain, or writes it anew.
+    ///
+    /// A symbol is a compound identifier of six or more characters, such as `parseOrder` or `MAX_RETRIES`. It
+    /// is stale if it was a whole word in some file that is not Markdown when its line was last written, and
+    /// now is in none. A comparison reports those that the change removes, and `check --history` those that
+    /// went earlier. Both read skills and subagents too.
+    ///
+    /// Name what took its place, or remove the mention. A line that is written in the same change is taken to
+    /// be about the removal.
+    StaleSymbol = "stale-symbol", Warning, finds_more_in_history
+}
+
+/// A symbol in a text.
+struct Use<'a> {
+    text: Text<'a>,
+    span: Range<usize>,
+    name: &'a str,
+}
+
+fn uses<'a>(texts: Vec<Text<'a>>) -> impl Iterator<Item = Use<'a>> {
+    with_mentions(texts).into_iter().flat_map(|(text, mentions)| {
+        let spans = mentions.symbols.clone().into_iter();
+        spans.map(move |span| Use { text, name: &text.document.source[span.clone()], span })
+    })
+}
+
+/// Keeps the uses of the symbols that the code lacks.
+fn keep_absent(side: &Side, uses: &mut Vec<Use>, likely: &[&str]) {
+    let names: BTreeSet<&str> = uses.iter().map(|one| one.name).collect();
+    let absent = side.memo.get::<Sightings>().absent(side.world.snapshot(), &Vec::from_iter(names), likely);
+    uses.retain(|one| absent.contains(one.name));
+}
+
+impl StateCheck for StaleSymbol {
+    fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
+        let Some(timeline) = side.timeline else { return Vec::new() };
+        let texts = Text::all(side)
+            .into_iter()
+            .filter(|text| text.scope != Scope::Memory && side.inside(text.real).is_some());
+        let mut uses: Vec<Use> = uses(texts.collect()).collect();
+        keep_absent(side, &mut uses, &[]);
+        let dated =
+            uses.par_iter().filter_map(|one| Some((one.text.age_of_line(side, timeline, &one.span)?, one)));
+        let proven = former_holders(timeline, dated.collect());
+        let finding = |(age, one, holder): (Age, &Use, String)| {
+            let (age, holder) = last_holder(timeline, one.name, age, holder);
+            let (fault, removed_in) = super::removed_in(timeline, age, "removed from");
+            Finding {
+                removal: Removal { removed_in, renamed_to: None },
+                ..self.finding(side, one, &format!("{fault} {holder}"))
+            }
+        };
+        proven.into_par_iter().map(finding).collect()
+    }
+
+    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
+        Difference::against_each(changes, |change| {
+            let (side, older) = (change.newer, change.older.world.snapshot());
+            if side.world.catalog().is_empty() && side.world.paths_outside_layout().is_empty() {
+                return Difference::default();
+            }
+            let removed = code_words::removed(older, side.world.snapshot(), change.delta);
+            if removed.is_empty() {
+                return Difference::default();
+            }
+            let texts = naming(side, Text::all(side), removed.keys().map(String::as_str).collect());
+            let is_concerned =
+                |one: &Use| removed.contains_key(one.name) && one.text.had_line(change, &one.span);
+            let mut uses: Vec<Use> = uses(texts).filter(is_concerned).collect();
+            // A symbol that leaves one file has most often gone to another of the same change.
+            let written =
+                change.delta.iter().filter(|changed| matches!(changed.after, Some((Kind::File, _))));
+            keep_absent(side, &mut uses, &written.map(|changed| &*changed.path).collect::<Vec<_>>());
+            let finding = |one: &Use| {
+                self.finding(side, one, &format!("which this change removes from {}", removed[one.name]))
+            };
+            Difference::only_new(uses.iter().map(finding).collect())
+        })
+    }
+}
+
+impl StaleSymbol {
+    fn finding(&self, side: &Side, one: &Use, fault: &str) -> Finding {
+        let spot = one.text.spot(side, one.span.clone());
+        let message = format!("{} names `{}`, {fault}", spot.path, one.name);
+        let help = "no other file has it. Name what took its place, or remove the mention";
+        Finding { file: one.text.id, ..Finding::new(self, spot, message).subject(one.name).help(help) }
+    }
+}
+
+/// Those of the `dated` uses whose symbols some file had when their lines were written, each with such a file.
+/// No file has them today, so only those that differ from today's need reading.
+fn former_holders<'u, 'a>(
+    timeline: &Timeline,
+    mut dated: Vec<(Age, &'u Use<'a>)>,
+) -> Vec<(Age, &'u Use<'a>, String)> {
+    dated.sort_by_key(|(age, _)| *age);
+    let mut holders: FxHashMap<&[u8], BTreeSet<String>> =
+        dated.iter().map(|(_, one)| (one.name.as_bytes(), BTreeSet::new())).collect();
+    let wanted: FxHashSet<&[u8]> = holders.keys().copied().collect();
+    let (mut held, mut proven, mut reached) = (BTreeMap::<String, Vec<&[u8]>>::new(), Vec::new(), 0);
+    for (age, one) in dated {
+        if reached < age {
+            let then = timeline.snapshot(age);
+            let delta = then.since(timeline.snapshot(std::mem::replace(&mut reached, age)));
+            let symbols_in = |path: &str| {
+                let bytes = then.bytes_at_hand(path).unwrap_or_default();
+                code_words::words(&bytes).filter_map(|word| wanted.get(word).copied()).collect::<Vec<_>>()
+            };
+            let files = delta.0.into_par_iter().filter(|changed| !changed.is_dir() && is_code(&changed.path));
+            for (symbols, path) in
+                files.map(|changed| (symbols_in(&changed.path), changed.path)).collect::<Vec<_>>()
+            {
+                held.remove(&path)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|symbol| _ = holders.entry(symbol).or_default().remove(&path));
+                symbols.iter().for_each(|symbol| _ = holders.entry(symbol).or_default().insert(path.clone()));
+                held.insert(path, symbols);
+            }
+        }
+        proven.extend(holders[one.name.as_bytes()].first().map(|holder| (age, one, holder.clone())));
+    }
+    proven
+}
+
+/// The age of the change that took a symbol out of the last file, and that file. At `age`, `holder` has it.
+fn last_holder(timeline: &Timeline, name: &str, mut age: Age, mut holder: String) -> (Age, String) {
+    let has = |snapshot: &Snapshot, path: &str| {
+        is_code(path) && snapshot.bytes_at_hand(path).is_some_and(|bytes| has_word(&bytes, name))
+    };
+    loop {
+        age = timeline.removal(age, |snapshot| has(snapshot, &holder));
+        // Whatever file still had it then has changed since.
+        let then = timeline.snapshot(age);
+        let since = then.since(timeline.snapshot(0));
+        match since.0.into_par_iter().find_first(|changed| has(then, &changed.path)).filter(|_| age > 0) {
+            Some(other) => holder = other.path,
+            None => return (age, holder),
+        }
+    }
+}

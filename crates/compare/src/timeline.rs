@@ -1,0 +1,112 @@
+//! The commits before a snapshot, for the checks that ask what was there when a line was written.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use ctxgate_context::{
+    Snapshot,
+    snapshot::{Delta, ObjectId},
+};
+use ctxgate_policy::{Blame, letters, text::is_prose};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::key_index::hash;
+
+/// A line is looked for in at most this many of the other files that its commit changed.
+const MAX_SOURCES: usize = 200;
+
+/// How many steps back along first parents a snapshot lies. The one that is being checked is at 0.
+pub type Age = usize;
+
+pub struct Moment {
+    pub snapshot: Snapshot,
+    /// `None` for work that is not committed.
+    pub commit: Option<Blame>,
+}
+
+/// Searches halve the distance, so only a few snapshots of a long history are ever opened.
+pub struct Timeline {
+    /// Each with what it changed, once that has been asked.
+    moments: Vec<(Moment, OnceLock<Delta>)>,
+    /// The letters of each line of a blob, hashed.
+    lines: Mutex<FxHashMap<ObjectId, Arc<FxHashSet<u64>>>>,
+    progress: Box<dyn Fn() + Send + Sync>,
+}
+
+impl Timeline {
+    /// `moments` are newest first. `progress` is called for each line whose age has been found.
+    pub fn new(moments: Vec<Moment>, progress: Box<dyn Fn() + Send + Sync>) -> Self {
+        let moments = moments.into_iter().map(|moment| (moment, OnceLock::new())).collect();
+        Self { moments, lines: Mutex::default(), progress }
+    }
+
+    pub fn snapshot(&self, age: Age) -> &Snapshot {
+        &self.moments[age].0.snapshot
+    }
+
+    pub fn commit(&self, age: Age) -> Option<&Blame> {
+        self.moments[age].0.commit.as_ref()
+    }
+
+    /// What the snapshot at `age` changed. The oldest one changed nothing.
+    pub fn delta(&self, age: Age) -> &Delta {
+        let older = self.moments.get(age + 1).map(|(older, _)| &older.snapshot);
+        self.moments[age]
+            .1
+            .get_or_init(|| older.map(|older| self.snapshot(age).since(older)).unwrap_or_default())
+    }
+
+    /// An age from `recent` on at which `holds`, as it does there, while it does not at the next older one.
+    /// The search goes back in doubling steps, so it finds a recent such age before an old one.
+    fn last_holding(&self, mut recent: Age, end: Age, holds: impl Fn(&Snapshot) -> bool) -> Age {
+        let mut past = (recent + 1).next_power_of_two();
+        while past < end && holds(self.snapshot(past)) {
+            (recent, past) = (past, past * 2);
+        }
+        past = past.min(end);
+        while past - recent > 1 {
+            let middle = recent.midpoint(past);
+            *(if holds(self.snapshot(middle)) { &mut recent } else { &mut past }) = middle;
+        }
+        recent
+    }
+
+    /// The age of the snapshot that first lacked something, which was there at `known` and is not now.
+    pub fn removal(&self, known: Age, is_there: impl Fn(&Snapshot) -> bool) -> Age {
+        self.last_holding(0, known, |snapshot| !is_there(snapshot))
+    }
+
+    /// When a line of the file at `path` was last written. A change of its markup does not count, and neither
+    /// does a move from another file.
+    pub fn age_of_line(&self, path: &str, line: &str) -> Age {
+        let (key, mut path, mut age) = (hash(letters(line)), path, 0);
+        (self.progress)();
+        loop {
+            age = self.last_holding(age, self.moments.len(), |snapshot| self.has_line(snapshot, path, key));
+            let sources =
+                self.delta(age).iter().filter(|changed| changed.before.is_some() && is_prose(&changed.path));
+            match sources
+                .take(MAX_SOURCES)
+                .find(|changed| self.has_line(self.snapshot(age + 1), &changed.path, key))
+            {
+                Some(source) => (path, age) = (&source.path, age + 1),
+                None => return age,
+            }
+        }
+    }
+
+    fn has_line(&self, snapshot: &Snapshot, path: &str, key: u64) -> bool {
+        let Some(id) = snapshot.node(path).filter(|node| node.as_dir().is_none()).and_then(|node| node.id())
+        else {
+            return false;
+        };
+        let known = || self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        let cached = known().get(&id).cloned();
+        let lines = cached.unwrap_or_else(|| {
+            let text = snapshot.text(path).unwrap_or_default();
+            let lines: Arc<FxHashSet<u64>> = Arc::new(text.lines().map(|line| hash(letters(line))).collect());
+            known().insert(id, lines.clone());
+            lines
+        });
+        lines.contains(&key)
+    }
+}

@@ -1,0 +1,156 @@
+//! Paths and symbols that go stale: at the commit that causes it, and afterwards from history.
+
+use crate::common::*;
+
+const PATH: &[&str] = &["warning stale-path CLAUDE.md:1"];
+const CODE: &str =
+    "export function parseOrder() {}\nexport const MAX_RETRIES = 3;\nexport const other = 1;\n";
+
+/// Removing `gone` makes the text stale at once, and history still shows that once it is committed.
+#[track_caller]
+fn goes_stale(text: &str, files: Files, gone: &str, expected: &[&str]) {
+    let repo = repo(&[files, &[("CLAUDE.md", text)]].concat());
+    assert_eq!(repo.findings("check --history"), [""; 0], "{text}");
+    assert_eq!(repo.remove(gone).stage().findings("check --staged"), expected, "{text}");
+    let removal = repo.commit("Remove it");
+    repo.write("later.txt", "").commit("Go on");
+    let report = repo.json("check --history");
+    assert_eq!(brief(&report["findings"]), expected, "{text}");
+    assert!(list(&report["findings"]).iter().all(|finding| finding["removed_in"] == removal), "{report:#}");
+}
+
+#[test]
+fn a_path_is_read_in_any_markup() {
+    let files = [("docs/wire_format.md", "Frames.\n"), ("docs/other.md", "")];
+    for text in [
+        "Read docs/wire_format.md first.",
+        "请先阅读docs/wire_format.md。",
+        "See `docs/wire_format.md:12`.",
+        "See [the format](./docs/wire_format.md#frames).",
+        "Run `lint --fix docs/wire_format.md`.\r\n",
+    ] {
+        goes_stale(text, &files, files[0].0, PATH);
+    }
+    goes_stale(
+        "```sh\ncat docs/wire_format.md\n```\n",
+        &files,
+        files[0].0,
+        &["warning stale-path CLAUDE.md:2"],
+    );
+    goes_stale("```ts\nimport 'docs/wire_format.md'\n```\n", &files, files[0].0, &[]);
+    goes_stale("The tour is in `TOUR.md`.", &[("TOUR.md", "")], "TOUR.md", PATH);
+    goes_stale("Pages are in `app/[id]/page.tsx`.", &[("web/app/[id]/page.tsx", "")], "web", PATH);
+}
+
+#[test]
+fn a_drawn_tree_names_paths() {
+    let files = [("src/billing/a.ts", ""), ("src/cart/b.ts", "")];
+    for tree in [
+        "src/\n├── cart/\n└── billing/   # invoices",
+        "shop/\n└─ src/\n   ├─ billing/",
+        "src/\n  cart/\n  billing/",
+        "src\n|-- cart\n`-- billing",
+    ] {
+        goes_stale(
+            &format!("```\n{tree}\n```\n"),
+            &files,
+            "src/billing",
+            &["warning stale-path CLAUDE.md:4"],
+        );
+    }
+}
+
+#[test]
+fn a_path_that_is_accounted_for_is_not_stale() {
+    let text = "See `lib/util.ts` and `index.ts`.";
+    goes_stale(text, &[("lib/util.ts", ""), ("pkg/lib/util.ts", "")], "lib", &[]);
+    goes_stale(text, &[("index.ts", ""), ("pkg/index.ts", "")], "index.ts", &[]);
+    regresses(&[("CLAUDE.md", text), ("lib/util.ts", "")], &[("lib", GONE), (".gitignore", "lib/\n")], &[]);
+    for text in ["例如 `src/pages/orders.tsx`", "One day this belongs in `src/pages/retry.ts`."] {
+        goes_stale(text, &[("src/pages/a.tsx", ""), ("src/pages/b.tsx", "")], "src/pages/a.tsx", &[]);
+    }
+}
+
+#[test]
+fn a_line_about_the_removal_is_no_finding() {
+    let repo = repo(&[("CLAUDE.md", "Hello.\n"), ("src/old.ts", CODE), ("src/new.ts", "")]);
+    repo.remove("src/old.ts").write("CLAUDE.md", "Hello.\n\n`src/old.ts` went, with `parseOrder`.\n").stage();
+    assert_eq!(repo.findings("check --staged"), [""; 0]);
+    repo.commit("Remove it");
+    assert_eq!(repo.findings("check --history"), [""; 0]);
+}
+
+#[test]
+fn a_symbol_is_stale_once_no_code_has_it() {
+    let text = "Call `parseOrder(id)`, up to `MAX_RETRIES` times, and not `other` or `neverThere`.";
+    let stale = ["warning stale-symbol CLAUDE.md:1"];
+    goes_stale(
+        text,
+        &[("a.ts", CODE), ("b.ts", "parseOrders(MAX_RETRIES)"), ("notes.md", CODE)],
+        "a.ts",
+        &stale,
+    );
+    goes_stale(text, &[("a.ts", CODE), ("deep/down/b.ts", "parseOrder(MAX_RETRIES)")], "a.ts", &[]);
+    let files = [("CLAUDE.md", text), ("a.ts", CODE)];
+    regresses(&files, &[("a.ts", &CODE.replace("parseOrder", "readOrder"))], &stale);
+    regresses(&files, &[("a.ts", ""), ("b.ts", &format!("{CODE}\n"))], &[]);
+}
+
+#[test]
+fn skills_and_subagents_go_stale_too() {
+    let body = |text| format!("---\nname: ship\ndescription: Ships\n---\n{text}\n");
+    let (skill, agent) = (body("Run scripts/ship.sh now."), body("Use `parseOrder`."));
+    let files = [
+        (".claude/skills/ship/SKILL.md", &*skill),
+        (".claude/skills/ship/scripts/ship.sh", ""),
+        (".claude/agents/ship.md", &agent),
+        ("a.ts", CODE),
+    ];
+    regresses(
+        &files,
+        &[(".claude/skills/ship/scripts", GONE), ("a.ts", GONE)],
+        &[
+            "warning stale-path .claude/skills/ship/SKILL.md:5",
+            "warning stale-symbol .claude/agents/ship.md:5",
+        ],
+    );
+}
+
+#[test]
+fn fix_follows_a_staged_move_and_then_several_renames() {
+    let tour = "Start at the gate.\nTurn left.\nCross the yard.\nRing the bell.\n";
+    let text = |path: &str| format!("The tour is in `{path}`.\r\n\r\nSee [{path}]({path}#start).\r\n");
+    let repo = repo(&[("CLAUDE.md", &text("TOUR.md")), ("TOUR.md", tour)]);
+    repo.remove("TOUR.md").write("guides/TOUR.md", tour).stage().run("fix").says("Repaired 1 finding");
+    assert_eq!(repo.read("CLAUDE.md"), text("guides/TOUR.md"));
+    repo.commit("Move the tour");
+
+    let first = repo.remove("guides").write("docs/tour.md", format!("{tour}Go home.\n")).commit("Rename it");
+    repo.remove("docs").write("docs/start/walk.md", format!("{tour}Go home.\n")).commit("Rename it again");
+    // The line keeps its age when its file is renamed.
+    repo.remove("CLAUDE.md").write("AGENTS.md", text("guides/TOUR.md")).commit("Share the instructions");
+    let finding = repo.json("check --history")["findings"][0].clone();
+    assert_eq!(
+        (&finding["removed_in"], &finding["renamed_to"]),
+        (&first.into(), &"docs/start/walk.md".into())
+    );
+    repo.run("fix").says("Nothing to repair");
+    repo.run("fix --history").exits(0);
+    assert_eq!(repo.read("AGENTS.md"), text("docs/start/walk.md"));
+}
+
+#[test]
+fn naming_a_rule_that_git_ignores_is_a_warning() {
+    let files = [("CLAUDE.md", "Hello.\n"), (".gitignore", ".claude/rules/*.md\n")];
+    regresses(&files, &[("CLAUDE.md", "See `.claude/rules/cli.md`.\n")], PATH);
+}
+
+#[test]
+fn history_needs_all_of_it() {
+    Repo::without_git().run("check --history").refuses("needs git's history");
+    let repo = repo(&[("CLAUDE.md", "See `src/a.ts`.\n")]);
+    repo.run("check").says("`ctxgate check --history`");
+    repo.write("x", "").commit("Second");
+    repo.git(&["clone", "-q", "--depth=1", &format!("file://{}", repo.root().display()), "../shallow"]);
+    repo.run("-C ../shallow check --history").refuses("git fetch --unshallow");
+}
