@@ -9,7 +9,7 @@ mod progress;
 
 use std::{io::Write, process::ExitCode};
 
-use clap::Parser;
+use clap::FromArgMatches;
 
 /// A run makes millions of small allocations on every core, where the system's allocator is slow.
 #[global_allocator]
@@ -23,7 +23,9 @@ enum Verdict {
 }
 
 fn main() -> ExitCode {
-    match commands::run(args::Cli::parse()) {
+    let cli =
+        args::Cli::from_arg_matches(&args::command().get_matches()).unwrap_or_else(|error| error.exit());
+    match commands::run(cli) {
         Ok(Verdict::Pass) => ExitCode::SUCCESS,
         Ok(Verdict::Fail) => ExitCode::from(1),
         Err(error) => {

@@ -98,10 +98,7 @@ fn a_shared_finding_stands_once_and_an_own_one_in_its_row() {
     let audit = repo.run("audit --format json").exits(1).json();
     assert_eq!(brief(&audit["findings"]), ["error broken-import CLAUDE.md:1"]);
     assert_eq!(list(&audit["findings"][0]["worktrees"]).len(), 2);
-    assert_eq!(
-        brief(&row(&audit, "other")["findings"]),
-        ["error broken-import a/CLAUDE.md:1", "note worktree-drift a/CLAUDE.md:1"]
-    );
+    assert_eq!(brief(&row(&audit, "other")["findings"]), ["error broken-import a/CLAUDE.md:1"]);
     assert_eq!(row(&audit, "other")["errors"], 2);
     assert_eq!(repo.git(&["status", "--porcelain", "--ignored"]), "");
 }
@@ -115,13 +112,32 @@ fn drift_says_which_side_moved() {
     ["../dirty", "../same"].iter().for_each(|path| add(&repo, path, &[]));
     let audit = repo.write("../dirty/CLAUDE.md", "Edit.\n").json("audit");
     let drift = |name| each(&row(&audit, name)["findings"], "message").join("");
-    let expected = [
-        "CLAUDE.md is behind the main worktree's",
-        "CLAUDE.md is changed on the branch",
-        "CLAUDE.md has uncommitted changes",
-        "",
-    ];
+    let expected = ["CLAUDE.md is behind the main worktree's", "CLAUDE.md is changed on the branch", "", ""];
     assert_eq!(["behind", "ahead", "dirty", "same"].map(drift), expected);
+}
+
+#[test]
+fn drift_names_branches_and_tells_a_missing_file_from_an_old_one() {
+    let repo = repo(&[("CLAUDE.md", "Hello.\n"), (".gitignore", "/made/CLAUDE.md\n")]);
+    add(&repo, "../folder", &["-b", "topic"]);
+    repo.write(".claude/rules/new.md", "New.\n").commit("Add a rule");
+    repo.write("made/CLAUDE.md", "Generated.\n");
+    let run = repo.run("audit --all").says("new.md is missing: it was added after").says("in: topic");
+    run.says("made/CLAUDE.md differs from the main worktree's, and git ignores it");
+}
+
+#[test]
+fn a_merge_that_would_pass_a_budget_is_a_warning() {
+    let repo = repo(&[("ctxgate.toml", "[budget]\nlaunch = 100\n"), ("CLAUDE.md", &filler("a", 20))]);
+    ["../large", "../small", "../unsaved"].iter().for_each(|path| add(&repo, path, &[]));
+    commit_in(&repo, "../large", &filler("a", 60));
+    commit_in(&repo, "../small", &filler("a", 30));
+    repo.write(".claude/rules/r.md", filler("i", 50)).commit("Add a rule");
+    let audit =
+        repo.write("../unsaved/CLAUDE.md", filler("a", 70)).run("audit --format json").exits(0).json();
+    let warnings = ["large", "small", "unsaved"].map(|name| row(&audit, name)["warnings"].clone());
+    assert_eq!(warnings, [1, 0, 1], "{audit:#}");
+    repo.run("audit").says("once this branch is merged with main, the root is over the launch budget of 100");
 }
 
 #[test]

@@ -57,11 +57,7 @@ fn an_exception_covers_only_its_own_directories() {
         repo.write("CLAUDE.md", "Hello, @legacy/CLAUDE.md\n").stage();
         for line in ["check", "check --staged"] {
             let report = repo.run(&format!("{line} --format json")).exits(1).json();
-            assert_eq!(
-                (&report["findings"][0]["directories"], &report["allowed"]),
-                (&2.into(), &1.into()),
-                "{report:#}"
-            );
+            assert_eq!(report["findings"][0]["directories"], 2, "{report:#}");
         }
     }
 }

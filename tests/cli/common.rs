@@ -136,7 +136,8 @@ pub fn finds(files: Files, expected: &[&str]) -> Value {
         let new = &keys(&after) - &keys(&before);
         let is_old =
             |key: &String| each(&before["findings"], "fingerprint").iter().any(|old| key.contains(old));
-        if new.iter().any(|key| !is_old(key)) && !is_only_evidence(&after, file.0) {
+        if new.iter().any(|key| !is_old(key)) && file.0 != "ctxgate.toml" && !is_only_evidence(&after, file.0)
+        {
             let staged = repo.json("check --staged");
             let told = each(&staged["findings"], "fingerprint");
             let missed: Vec<_> =

@@ -21,6 +21,7 @@ mod html;
 mod judge;
 mod like_git;
 mod moves;
+mod one_cause;
 mod pairing;
 mod policy;
 mod regressions;

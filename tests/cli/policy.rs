@@ -120,7 +120,7 @@ fn every_way_of_loosening_is_reported() {
     for (strict, loose) in pairs {
         let checks = |from, to| {
             each(
-                &repo(&[("CLAUDE.md", "Hi.\n"), ("ctxgate.toml", from)])
+                &repo(&[("CLAUDE.md", "Hi.\n"), ("a/b/c.ts", ""), ("ctxgate.toml", from)])
                     .write("ctxgate.toml", to)
                     .stage()
                     .json("check --staged")["findings"],

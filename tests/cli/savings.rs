@@ -51,10 +51,7 @@ fn only_the_change_that_passes_95_percent_of_a_chosen_budget_is_warned() {
     };
     let chosen = "[budget]\nlaunch = 1000\n";
     let report = change(chosen, 900, 951, &["warning budget CLAUDE.md:1"]);
-    assert_eq!(
-        report["findings"][0]["message"],
-        "1 directory is past 95% of the launch budget of 1,000 tokens"
-    );
+    assert_eq!(report["findings"][0]["message"], "the root is past 95% of the launch budget of 1,000 tokens");
     change(chosen, 900, 950, &[]);
     change(chosen, 960, 990, &[]);
     change("", 14_000, 14_900, &[]);

@@ -174,7 +174,13 @@ fn message(cause: &Cause, state: &str) -> String {
         }
         _ => "their budgets".into(),
     };
+    let has_root =
+        cause.measures.iter().any(|it| it.kind == ContextKind::Launch && it.area.path().is_empty());
     match cause.directories() {
+        1 if has_root => format!("the root is {state} {budget}"),
+        all if has_root => {
+            format!("the root is {state} {budget}, and with it {} below", count(all - 1, "directory"))
+        }
         1 => format!("1 directory is {state} {budget}"),
         several => format!("{} are {state} {budget}", count(several, "directory")),
     }

@@ -9,8 +9,9 @@ use crate::{
 declare! {
     /// Instruction files that differ from the main worktree's.
     ///
-    /// An agent in a worktree follows the instructions of its own branch. Each file is marked as behind
-    /// (main has changed it since the branch forked), changed on the branch, or uncommitted.
+    /// An agent in a worktree follows the instructions of its own branch. A file is behind (main has changed
+    /// or added it since the branch forked), changed on the branch, or one that git ignores and so never copies.
+    /// Uncommitted edits are left to `git status`.
     ///
     /// Merge or rebase to catch up. Only `audit` reports it.
     WorktreeDrift = "worktree-drift", Note
@@ -36,14 +37,18 @@ impl WorktreeCheck for WorktreeDrift {
             if on_disk == in_main {
                 return None;
             }
-            let (state, help) = if on_disk != head {
-                ("has uncommitted changes", "commit or discard them")
-            } else if head != fork {
-                ("is changed on the branch", "nothing, if that is the branch's work")
-            } else if head == main_head {
-                ("lacks the main worktree's uncommitted changes", "commit them there, then merge or rebase")
-            } else {
-                ("is behind the main worktree's", "merge or rebase to catch up")
+            let is_ignored = own.ignored.contains(path) || main.ignored.contains(path);
+            let (state, help) = match (head == main_head, head == fork) {
+                (true, _) if is_ignored => (
+                    "differs from the main worktree's, and git ignores it",
+                    "commit it, or make it in each worktree",
+                ),
+                (true, _) => return None,
+                (_, false) => ("is changed on the branch", "nothing, if that is the branch's work"),
+                _ if head.is_none() => {
+                    ("is missing: it was added after this branch forked", "merge or rebase to get it")
+                }
+                _ => ("is behind the main worktree's", "merge or rebase to catch up"),
             };
             Some(Finding::new(self, Spot::path(path), format!("{path} {state}")).subject(state).help(help))
         };

@@ -5,7 +5,10 @@ use std::{
     sync::Arc,
 };
 
-use ctxgate_context::{AbsPath, Snapshot, World, claude, snapshot::Kind};
+use ctxgate_context::{
+    AbsPath, Snapshot, World, claude,
+    snapshot::{Edit, Edits, Ignored, Kind},
+};
 
 use ctxgate_policy::Finding;
 
@@ -36,6 +39,8 @@ pub struct WorktreeFiles {
     /// The untracked `CLAUDE.local.md` files that load, by where they would be in any worktree.
     pub(crate) locals: BTreeSet<String>,
     links: BTreeSet<String>,
+    /// Those of `shared` that git ignores.
+    pub(crate) ignored: BTreeSet<String>,
     /// Whether a tracked file can be absent without having been deleted.
     pub(crate) is_sparse: bool,
     view: ctxgate_context::View,
@@ -65,14 +70,39 @@ impl WorktreeFiles {
         let links: BTreeSet<String> =
             world.catalog().iter().filter(is_link).filter(|path| !claude::is_local(path)).cloned().collect();
         let targets = links.iter().filter_map(|link| Some((link.clone(), snapshot.text(link)?.into())));
+        let shared: BTreeMap<String, _> =
+            shared.map(|(path, text)| (path.into(), text.clone())).chain(targets).collect();
+        let ignored = Ignored::new(snapshot);
         Self {
             name,
-            shared: shared.map(|(path, text)| (path.into(), text.clone())).chain(targets).collect(),
+            ignored: shared
+                .keys()
+                .filter(|path| !snapshot.is_tracked(path) && ignored.contains(path))
+                .cloned()
+                .collect(),
+            shared,
             links,
             is_sparse,
             locals: locals.collect(),
             view: view.clone(),
         }
+    }
+
+    /// Whether any instruction file differs from those of `other`.
+    pub fn differs_from(&self, other: &Self) -> bool {
+        self.shared != other.shared
+    }
+
+    /// What committing the instruction files as they are on disk would do to `head`.
+    pub fn edits_to(&self, head: &Snapshot) -> Edits {
+        let files = self
+            .shared
+            .iter()
+            .filter(|(path, _)| !self.links.contains(*path) && !self.ignored.contains(*path));
+        let texts = files.map(|(path, text)| (path, text.replace("\r\n", "\n")));
+        let edited =
+            texts.filter(|(path, text)| head.text(path).is_none_or(|own| own.replace("\r\n", "\n") != *text));
+        edited.map(|(path, text)| (path.clone(), Edit::Write(text.into_bytes().into()))).collect()
     }
 
     /// What git would take from the disk for `path`.

@@ -1,6 +1,7 @@
 //! The command line. The doc comments here are `--help`.
 
 mod check;
+mod help;
 mod hook;
 mod judge;
 mod slim;
@@ -14,7 +15,7 @@ use clap::{
 };
 use ctxgate_report::Format;
 
-pub use self::{check::*, hook::*, judge::*, slim::*, view::*};
+pub use self::{check::*, help::command, hook::*, judge::*, slim::*, view::*};
 
 static VERSION: LazyLock<String> = LazyLock::new(|| {
     format!("{} (checked against Claude Code {})", env!("CARGO_PKG_VERSION"), ctxgate_context::CLIENT_VERSION)
@@ -33,7 +34,7 @@ pub struct Cli {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Options of every command")]
+#[command(next_help_heading = "General options")]
 pub struct Global {
     /// Run as if started in DIR
     #[arg(short = 'C', value_name = "DIR", global = true)]
@@ -54,7 +55,7 @@ pub struct Global {
     #[arg(long, default_value = "human", global = true)]
     #[arg(value_parser = PossibleValuesParser::new(Format::ALL.map(Format::name)).try_map(|name| name.parse::<Format>()))]
     pub format: Format,
-    /// Also write a format to a file, as in sarif=ctxgate.sarif. Can be repeated
+    /// Also write a format to a file, as in json=report.json. Can be repeated
     #[arg(long, value_name = "FORMAT=FILE", value_parser = output, global = true)]
     pub output: Vec<(Format, PathBuf)>,
     /// Show every row and finding in full

@@ -13,7 +13,7 @@ mod tighten;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use clap::{ColorChoice, CommandFactory};
+use clap::ColorChoice;
 use ctxgate_checks::infos;
 use ctxgate_engine::STACK_BYTES;
 use ctxgate_policy::CheckInfo;
@@ -22,7 +22,7 @@ use serde_json::json;
 
 use crate::{
     Verdict,
-    args::{Cli, Command, Global, Hook},
+    args::{self, Cli, Command, Global, Hook},
     hook, output,
 };
 
@@ -69,7 +69,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Verdict> {
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "ctxgate", &mut script);
+            clap_complete::generate(shell, &mut args::command(), "ctxgate", &mut script);
             output::print(std::io::stdout(), &String::from_utf8_lossy(&script))?;
         }
     }

@@ -10,8 +10,9 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     FileId, Load, Reader, Tokens, World, limits,
-    pattern::{Name, SetId},
-    snapshot::Dir,
+    pattern::{Cursor, Name, SetId},
+    session::rule_of,
+    snapshot::{Dir, Entries},
 };
 
 /// What is loaded after a launch, or after a launch at the root and one read.
@@ -163,6 +164,24 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
+    /// Names the patterns that take the most work in one directory.
+    fn costliest(&self, cursor: &Cursor, listing: &Entries) -> String {
+        let name = |(set, glob)| {
+            let rule = rule_of(set);
+            let mut patterns = self.world.layout().file(rule).shape.paths().iter();
+            let pattern =
+                patterns.find(|pattern| pattern.globs.as_ptr_range().contains(&std::ptr::from_ref(glob)))?;
+            Some(format!("`{}` in {}", pattern.written, self.world.show(rule)))
+        };
+        let mut names: Vec<String> = Vec::new();
+        for name in cursor.by_cost(listing.files().take(100)).into_iter().take(1000).filter_map(name) {
+            if names.len() < 3 && !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names.join(", ")
+    }
+
     fn area(
         &self,
         dir: &Arc<Dir>,
@@ -196,7 +215,11 @@ impl Survey<'_> {
 
         let is_refused = work > 0 && self.matches.fetch_add(work, Relaxed) + work > limits::MATCHES;
         if is_refused {
-            snapshot.faults().past_limit(limits::MATCHES, "steps of matching `paths` patterns");
+            let costliest = self.costliest(cursor, listing);
+            let steps = format!(
+                "steps of matching `paths` patterns. Start these with a directory, or give them an ending: {costliest}"
+            );
+            snapshot.faults().past_limit(limits::MATCHES, &steps);
         }
         let child = |below: &Arc<Dir>| {
             let known = previous.and_then(|area| area.child(&below.path));

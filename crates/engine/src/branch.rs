@@ -11,7 +11,7 @@ use crate::{
     blame,
     check::{Checked, Extra},
     comparison::{Comparison, Version},
-    merge,
+    cures, merge,
     workspace::{Workspace, keep},
 };
 
@@ -97,7 +97,7 @@ pub fn check(workspace: &'static Workspace, branch: &Branch, extra: Extra) -> Re
     if !outcome.findings.is_empty() {
         blame::assign(workspace, comparison, &base, &head, branch.with_uncommitted, &mut outcome.findings)?;
     }
-    crate::slim::advise(workspace, &comparison.world, &comparison.policy, &mut outcome.findings);
+    cures::advise(workspace, &comparison.world, &comparison.policy, &mut outcome.findings);
     let tip_name = if branch.with_uncommitted { "the working tree" } else { short(branch.head) };
     Ok(Checked {
         outcome,

@@ -9,7 +9,7 @@ use ctxgate_source::Commit;
 
 use crate::{
     comparison::{Comparison, Version},
-    memory, slim,
+    cures, memory,
     workspace::{Which, Workspace, keep},
 };
 
@@ -42,7 +42,7 @@ pub fn plain(
     let stores = memory::all_stores(world);
     let side = gate.side(world).with_stores(&stores).with_timeline(timeline);
     let mut outcome = gate.inspect_side(&side, extra(&gate, world, &[])?, &side.waivers());
-    slim::advise(workspace, world, &policy, &mut outcome.findings);
+    cures::advise(workspace, world, &policy, &mut outcome.findings);
     let subject = count(world.layout().file_ids().len(), "instruction file");
     let has_history = workspace.project.repository().is_ok() && !world.catalog().is_empty();
     let hint = (timeline.is_none() && has_history).then_some(
@@ -83,6 +83,6 @@ fn pending(
     workspace.verify()?;
     let extra = extra(&comparison.gate(), &comparison.world, &comparison.baselines)?;
     let mut outcome = comparison.outcome(Comments::All, extra);
-    slim::advise(workspace, &comparison.world, &comparison.policy, &mut outcome.findings);
+    cures::advise(workspace, &comparison.world, &comparison.policy, &mut outcome.findings);
     Ok(Checked { outcome, subject: subject.into(), comparison: Some(comparison), ..Checked::default() })
 }

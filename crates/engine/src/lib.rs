@@ -7,6 +7,7 @@ mod blame;
 pub mod branch;
 pub mod check;
 mod comparison;
+mod cures;
 pub mod explain;
 mod file_costs;
 pub mod fix;

@@ -198,6 +198,13 @@ impl Finding {
         self.fix.as_ref().is_some_and(|fix| !fix.is_on_request)
     }
 
+    /// The command that repairs it, if one does without being asked to.
+    pub fn repair_command(&self) -> Option<&'static str> {
+        let is_committed = self.removal.removed_in.is_some() || self.blame.is_some();
+        let needs_history = self.removal.renamed_to.is_some() && is_committed;
+        self.is_repairable().then_some(if needs_history { "ctxgate fix --history" } else { "ctxgate fix" })
+    }
+
     /// The path and the line of each of its spots.
     pub fn places(&self) -> BTreeSet<(String, usize)> {
         self.spots().map(|spot| (spot.path.clone(), spot.line)).collect()

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use ctxgate_policy::{Finding, Level, Row, count};
 
 use crate::{
+    condense,
     model::{Audit, Check, CodexScan, Log, Scan},
     text::{clip, headroom, index_state, number, plain, short, size_and_age, tally},
 };
@@ -96,6 +97,7 @@ impl Page {
     }
 
     fn findings(&mut self, findings: &[Finding]) {
+        let findings = condense::by_cause(findings, false);
         let open = findings.iter().take(UNFOLDED).take_while(|finding| finding.level > Level::Note).count();
         self.items(findings[..open].iter().map(finding), 0.7);
         self.folded(
@@ -174,7 +176,8 @@ pub(crate) fn check(check: &Check) -> String {
                 row.after.change_from(before)
             )
         };
-        let kinds = comparison.rows.chunk_by(|a, b| a.context == b.context);
+        let distinct = condense::distinct_rows(&comparison.rows);
+        let kinds = distinct.chunk_by(|a, b| a.context == b.context);
         let rows: Vec<String> = kinds.flat_map(|kind| kind.iter().take(ROWS / 2)).map(row).collect();
         if rows.is_empty() {
             page.0 += "No context's cost changes.\n\n";
@@ -182,7 +185,7 @@ pub(crate) fn check(check: &Check) -> String {
             page.0 +=
                 "| directory | context | before | after | change | budget |\n|---|---|--:|--:|--:|--:|\n";
             page.0 += &rows.concat();
-            let hidden = comparison.rows.len() - rows.len();
+            let hidden = distinct.len() - rows.len();
             page.0 += &if hidden > 0 {
                 format!("\n… and {} with more headroom.\n\n", count(hidden, "row"))
             } else {
@@ -295,7 +298,7 @@ pub(crate) fn audit(audit: &Audit) -> String {
         Some(tally(audit.all_findings())).filter(|counts| !counts.is_empty()).unwrap_or("no findings".into());
     let mut page =
         Page(format!("### ctxgate audit: {counts} in {}\n\n", count(audit.worktrees.len(), "worktree")));
-    page.0 += "| worktree | branch | root | costliest | vs main | errors | warnings |\n|---|---|--:|--:|--:|--:|--:|\n";
+    page.0 += "| branch | worktree | root | costliest | vs main | errors | warnings |\n|---|---|--:|--:|--:|--:|--:|\n";
     let rows = audit.worktrees.iter().map(|worktree| {
         let figures = match &worktree.costs {
             Some(costs) => {
@@ -310,10 +313,10 @@ pub(crate) fn audit(audit: &Audit) -> String {
             }
             None => format!("{} | | | |", prose(worktree.error.as_deref().unwrap_or_default())),
         };
-        format!("| {} | {} | {figures} |\n", code(&worktree.path), escape(&clip(&worktree.status(), 100)))
+        format!("| {} | {} | {figures} |\n", escape(&clip(&worktree.status(), 100)), code(&worktree.path))
     });
     page.items(rows, 0.5);
-    page.findings(&audit.listed_findings());
+    page.findings(&audit.findings_by_branch());
     let stores = audit.memory.iter().map(|store| {
         let topics = store.topics.iter().map(|(kind, topics)| {
             let (size, age) = size_and_age(topics);

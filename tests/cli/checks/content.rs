@@ -96,9 +96,10 @@ fn changing_one_of_two_copies_is_drift() {
 #[test]
 fn text_that_loads_twice_is_a_duplicate() {
     let rewrapped = format!("# A\n\n- {}", PASSAGE.replace("schema, ", "**schema**,\n  "));
-    finds(&[("CLAUDE.md", PASSAGE), ("a/CLAUDE.md", &rewrapped)], &["warning duplicate a/CLAUDE.md:3"]);
+    finds(&[("CLAUDE.md", PASSAGE), ("a/CLAUDE.md", &rewrapped)], &["note duplicate a/CLAUDE.md:3"]);
+    let long = format!("{PASSAGE}\n{}", filler("order", 70));
     finds(
-        &[("CLAUDE.md", PASSAGE), (".claude/rules/r.md", PASSAGE)],
+        &[("CLAUDE.md", &long), (".claude/rules/r.md", &long)],
         &["warning duplicate .claude/rules/r.md:1"],
     );
     let twice = [("a/AGENTS.md", "Hello.\n"), ("a/.claude/rules/r.md", "@../../AGENTS.md\n")];
@@ -218,5 +219,8 @@ fn a_path_in_a_command_is_stale_only_once_it_has_existed() {
     finds(&[text, ("ops/deploy.py", "go()")], &[]);
     let moved = [("ops", GONE), ("tools/deploy.py", "go()")];
     let report = regresses(&[text, ("ops/deploy.py", "go()")], &moved, &["warning stale-path CLAUDE.md:1"]);
-    assert_eq!(report["findings"][0]["help"], "it is now tools/deploy.py");
+    assert_eq!(
+        report["findings"][0]["help"],
+        "`ctxgate fix` repairs this. By hand: it is now tools/deploy.py"
+    );
 }

@@ -69,7 +69,7 @@ fn broken_links_are_found_and_sound_ones_are_not() {
 fn a_link_saved_as_text_is_broken() {
     finds(
         &[("CLAUDE.md", "AGENTS.md"), ("AGENTS.md", "Hello.\n")],
-        &["error broken-link CLAUDE.md:1", "warning shadowed-agents AGENTS.md:1"],
+        &["error broken-link CLAUDE.md:1", "note shadowed-agents AGENTS.md:1"],
     );
     finds(&[(".claude/rules", "../.agents/rules")], &["error broken-link .claude/rules:1"]);
     finds(&[("CLAUDE.md", "@AGENTS.md"), ("AGENTS.md", "Hello.\n")], &[]);
@@ -204,5 +204,9 @@ fn a_placeholder_or_glob_is_no_import_of_its_directory() {
 #[test]
 fn brackets_around_an_import_lose_its_file() {
     let files = [("CLAUDE.md", "Intro, see @a.md\n"), ("a.md", "A.\n")];
-    regresses(&files, &[("CLAUDE.md", "Intro (@a.md)\n")], &["warning lost-instructions a.md:1"]);
+    regresses(
+        &files,
+        &[("CLAUDE.md", "Intro (@a.md)\n")],
+        &["warning broken-import CLAUDE.md:1", "warning lost-instructions a.md:1"],
+    );
 }

@@ -59,8 +59,9 @@ fn a_rule_is_read_alike_however_it_is_saved() {
 fn a_pattern_without_files_warns_and_an_impossible_one_fails() {
     finds(
         &[(RULE, &rule("\n  - src/**\n  - lib/**", "Body.")), CODE],
-        &[&format!("warning dead-glob {RULE}:4")],
+        &[&format!("note dead-glob {RULE}:4")],
     );
+    finds(&[(RULE, &rule("lib/**", "Body.")), CODE], &[&format!("warning dead-glob {RULE}:2")]);
     for pattern in ["./src/**", "../src/**", "[**/*.ts, **/*.tsx]", "\"src/[a\""] {
         finds(&[(RULE, &rule(pattern, "Body.")), CODE], &[&format!("error dead-glob {RULE}:2")]);
     }
@@ -119,7 +120,11 @@ fn requirements_hold_for_every_real_file() {
     let report = regresses(&files, &[("pay/deep/b.py", "")], &["error required ctxgate.toml:3"]);
     assert_eq!(report["findings"][0]["related"][0]["path"], "pay/deep/b.py");
     regresses(&files, &[("web/tool.go", "")], &["error forbidden ctxgate.toml:7"]);
-    regresses(&files, &[(RULE, GONE)], &["error required ctxgate.toml:3"]);
+    regresses(
+        &files,
+        &[(RULE, GONE)],
+        &["error required ctxgate.toml:3", "warning idle-policy ctxgate.toml:7"],
+    );
     regresses(&files, &[("other/b.py", "")], &[]);
 }
 

@@ -20,6 +20,8 @@ pub(super) fn find(document: &Document) -> Option<Fault> {
             "its `paths` is empty",
             "list the files that it is for, or remove `paths` if it is for every session",
         ),
+        // That is the client's own way to say "always".
+        (Some(patterns), _) if patterns.iter().all(|pattern| pattern.trim() == "**") => return None,
         (Some(_), _) => (
             "paths",
             "its `paths` match every file",

@@ -3,9 +3,9 @@
 //! A cursor stands in a directory and holds the globs that can still match below it. A pattern for one
 //! area drops out at the first name that differs, so most directories see only the few that float.
 
-use std::sync::Arc;
+use std::{cell::LazyCell, cmp::Reverse, sync::Arc};
 
-use super::glob::{Filter, Glob, Name, NameGlob, Segment};
+use super::glob::{Filter, Glob, Name, NameGlob, Pairs, Segment};
 
 /// The caller's name for a set of globs that are read as the lines of one `.gitignore`.
 pub type SetId = u64;
@@ -114,8 +114,13 @@ impl<'a> Cursor<'a> {
     }
 
     fn decide(states: &[State], name: &Name, is_dir: bool, matched: &mut Vec<SetId>) -> usize {
-        let mut work = states.len();
-        for state in states.iter().filter(|state| state.filter.passes(name)) {
+        let (mut work, pairs) = (states.len(), LazyCell::new(|| Pairs::of(name)));
+        for (passed, state) in states.iter().filter(|state| state.filter.passes(name)).enumerate() {
+            // Hashing a name takes as long as one match does.
+            if passed > 0 && !State::name_from(state.glob, state.at).1.pairs.are_among(*pairs) {
+                work += 1;
+                continue;
+            }
             work += FULL_MATCH;
             if (is_dir || !state.glob.dirs_only) && state.advance(name) == Some(state.glob.segments.len()) {
                 matched.pop_if(|last| *last == state.set);
@@ -123,6 +128,22 @@ impl<'a> Cursor<'a> {
             }
         }
         work
+    }
+
+    /// The globs here, with those first that most of `names` have to be matched against in full.
+    pub fn by_cost<'n>(&self, names: impl Iterator<Item = &'n str>) -> Vec<(SetId, &'a Glob)> {
+        let names: Vec<_> = names.map(Name::new).map(|name| (name, Pairs::of(&name))).collect();
+        let mut states = self.states.to_vec();
+        states.sort_by_cached_key(|state| {
+            let wanted = State::name_from(state.glob, state.at).1.pairs;
+            Reverse(
+                names
+                    .iter()
+                    .filter(|(name, pairs)| state.filter.passes(name) && wanted.are_among(*pairs))
+                    .count(),
+            )
+        });
+        states.iter().map(|state| (state.set, state.glob)).collect()
     }
 
     /// Whether nothing below can match but through [`Cursor::covered`].

@@ -21,6 +21,8 @@ pub(super) enum Segment {
 pub(super) struct NameGlob {
     tokens: Vec<Token>,
     pub filter: Filter,
+    /// Of its literal parts.
+    pub pairs: Pairs,
 }
 
 #[derive(Debug, PartialEq)]
@@ -36,6 +38,37 @@ enum Token {
 pub(super) struct Filter {
     mask: u128,
     bytes: u128,
+}
+
+/// The pairs of neighbouring bytes in a text, hashed to one bit each. A name that lacks one of a pattern's cannot
+/// match it, which tells apart patterns such as `*Order*.java` and `*Invoice*.java` that have the same ends.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pairs(u128);
+
+impl Pairs {
+    fn bit(first: u8, second: u8) -> u128 {
+        let pair = u32::from_le_bytes([first | 0x20, second | 0x20, 0, 0]);
+        1 << (pair.wrapping_mul(0x9e37_79b1) >> 25)
+    }
+
+    fn of_literals(tokens: &[Token]) -> Self {
+        let bit = |two: &[Token]| match *two {
+            [Token::Char(first @ '\0'..='\x7f'), Token::Char(second @ '\0'..='\x7f')] => {
+                Self::bit(first as u8, second as u8)
+            }
+            _ => 0,
+        };
+        Self(tokens.windows(2).map(bit).fold(0, |all, bit| all | bit))
+    }
+
+    /// A name that is not ASCII has them all.
+    pub fn of(name: &Name) -> Self {
+        Self(name.text.as_bytes().windows(2).fold(!name.trust, |all, two| all | Self::bit(two[0], two[1])))
+    }
+
+    pub fn are_among(self, others: Self) -> bool {
+        self.0 & !others.0 == 0
+    }
 }
 
 /// A file's or directory's name, prepared for many patterns.
@@ -111,7 +144,11 @@ impl NameGlob {
                 _ => Token::Char(fold(c)),
             });
         }
-        (!tokens.is_empty()).then(|| Self { filter: Filter::new(&tokens), tokens })
+        (!tokens.is_empty()).then(|| Self {
+            filter: Filter::new(&tokens),
+            pairs: Pairs::of_literals(&tokens),
+            tokens,
+        })
     }
 
     pub fn matches(&self, name: &Name) -> bool {

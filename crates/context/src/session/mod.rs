@@ -9,7 +9,7 @@ mod step;
 mod walk;
 
 pub use read::History;
-pub(crate) use read::{is_binary, set_id};
+pub(crate) use read::{is_binary, rule_of, set_id};
 use rustc_hash::FxHashSet;
 pub use step::{Load, Reason, Scope, Skip, Step, Why};
 use walk::{External, Origin, Walk};

@@ -25,6 +25,11 @@ pub(crate) fn set_id(base: &str, file: FileId) -> SetId {
     (base.len() as u64) << 32 | u64::from(file.0)
 }
 
+/// The rule of a [`set_id`].
+pub(crate) fn rule_of(set: SetId) -> FileId {
+    FileId(set as u32)
+}
+
 /// Whether the client refuses to read a file of this name, as recorded in `read-refused-extensions`.
 pub(crate) fn is_binary(name: &str) -> bool {
     const EXTENSIONS: &str = "7z a app avif bin bmp bz2 class dat data db dll doc docx dylib eot exe gz ico iso \

@@ -22,7 +22,7 @@ const OVERHEAD: Tokens = Tokens(40);
 /// The most that each context of a finding may cost.
 type Goals<'a> = FxHashMap<(&'a str, ContextKind), Tokens>;
 
-/// Rewrites the help of the errors about a budget that `slim`'s suggestions would end.
+/// Rewrites the help of the errors about a budget that `fix` or `slim`'s suggestions would end.
 pub(crate) fn advise(
     workspace: &Workspace,
     world: &Arc<World>,
@@ -41,8 +41,14 @@ pub(crate) fn advise(
     let bench = Bench { workspace, world: world.clone(), policy: policy.clone() };
     let mut units = ctxgate_slim::units(world, &bench.files_at_launch(""), &[]);
     units.retain(|unit| unit.suggestion.is_some());
+    // A repair saves tokens only where a rule was meant to have a scope, and loads without one.
+    let is_unscoped = |id| world.document(id).paths().is_empty() && world.document(id).source.contains("---");
+    let repaired = world.layout().rule_files().any(is_unscoped).then(|| bench.after_fix().ok()).flatten();
     for finding in blocks {
-        if let Some(help) = bench.help(finding, &units) {
+        if repaired.as_ref().is_some_and(|after| bench.meets(after, &bench.goals(finding))) {
+            finding.help =
+                "`ctxgate fix` ends this: rules that were meant for some files load in every session".into();
+        } else if let Some(help) = bench.help(finding, &units) {
             finding.help = Secrets::mask(&help);
         }
     }

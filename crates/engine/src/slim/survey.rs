@@ -25,7 +25,7 @@ pub fn survey(workspace: &Workspace) -> Result<Survey> {
     let after =
         settle(&mut units, |moves| bench.try_on_disk(moves, &[]).map(|(trial, _)| trial.comparison.world));
     let figures = bench.figures(after.as_ref().unwrap_or(&bench.world), &tasks);
-    let saved_by_fix = figures.launch.before.over(bench.launch_after_fix()?);
+    let saved_by_fix = figures.launch.before.over(launch_cost(&*bench.after_fix()?, ""));
     workspace.verify()?;
     Ok(Survey { units, figures, saved_by_fix })
 }
@@ -69,14 +69,15 @@ impl Bench<'_> {
         files
     }
 
-    fn launch_after_fix(&self) -> Result<Tokens> {
+    /// The world that `fix` would leave.
+    pub(super) fn after_fix(&self) -> Result<Arc<World>> {
         let request = fix::Request {
             on_request: false,
             more: Vec::new(),
             obstacle: &|rewrite| rewrite.bytes(&self.workspace.project.root).err(),
         };
         let plan = fix::plan(self.workspace, self.world.clone(), self.policy.clone(), &request)?;
-        Ok(launch_cost(&self.after(rewrite::edits(&plan.rewrites)).world, ""))
+        Ok(self.after(rewrite::edits(&plan.rewrites)).world)
     }
 }
 

@@ -39,12 +39,12 @@ pub(crate) fn audit(audit: &Audit) -> String {
     let hidden = worktrees.split_off(worktrees.len().min(shown(audit.all, WORKTREES)));
     let mut table = Table::headed(
         "<<>><>>>",
-        &["worktree", "branch", "root", "costliest", "in", "vs main", "errors", "warnings"],
+        &["branch", "worktree", "root", "costliest", "in", "vs main", "errors", "warnings"],
     );
     for worktree in &worktrees {
         let name = [
-            (BOLD, worktree.path.clone()),
-            (if worktree.error.is_some() { RED } else { NONE }, clip(&worktree.status(), 50).into()),
+            (if worktree.error.is_some() { RED } else { BOLD }, clip(&worktree.status(), 50).into()),
+            (DIM, worktree.path.clone()),
         ];
         let figures = worktree.costs.iter().flat_map(|costs| {
             [
@@ -69,7 +69,7 @@ pub(crate) fn audit(audit: &Audit) -> String {
     page.gap();
     let room =
         if is_crowded { findings::Room { full: 0, brief: 4 } } else { findings::Room { full: 2, brief: 8 } };
-    findings::list(&mut page, &audit.listed_findings(), room, audit.all);
+    findings::list(&mut page, &audit.findings_by_branch(), room, audit.all);
     let (counts, all) = (tally(audit.all_findings()), count(audit.worktrees.len(), "worktree"));
     let states = ["missing", "unreadable"]
         .map(|state| (audit.worktrees.iter().filter(|worktree| worktree.state == state).count(), state));

@@ -8,6 +8,7 @@ use miette::{
 
 use super::{BOLD, CYAN, DIM, GREEN, NONE, Page, RED, level_style, shown, table::Table};
 use crate::{
+    condense,
     model::Check,
     text::{clip, number, plain, short, tally},
 };
@@ -58,9 +59,10 @@ pub(crate) fn check(check: &Check) -> String {
         summary += &format!(" Exceptions cover {}.", count(check.allowed, "finding"));
     }
     page.line(0, &[(if check.fails { RED } else { BOLD }, &summary)]);
-    let fixable = check.findings.iter().filter(|finding| finding.is_repairable()).count();
-    if fixable > 0 {
-        page.line(0, &[(NONE, &format!("`ctxgate fix` can repair {}.", number(fixable)))]);
+    let repairs: Vec<_> = check.findings.iter().filter_map(Finding::repair_command).collect();
+    // The longer command does all that the shorter one does.
+    if let Some(command) = repairs.iter().max_by_key(|command| command.len()) {
+        page.line(0, &[(NONE, &format!("`{command}` can repair {}.", number(repairs.len())))]);
     }
     check.notes.iter().for_each(|note| page.line(0, &[(CYAN, "note"), (NONE, ": "), (NONE, note)]));
     check.hint.iter().for_each(|hint| page.line(0, &[(DIM, hint)]));
@@ -70,7 +72,7 @@ pub(crate) fn check(check: &Check) -> String {
 /// `findings` are sorted, so that those of one check and level stand together.
 pub(super) fn list(page: &mut Page, findings: &[Finding], room: Room, all: bool) {
     let mut explained = std::collections::HashSet::new();
-    for group in findings.chunk_by(|a, b| (a.level, a.check) == (b.level, b.check)) {
+    for group in condense::by_cause(findings, all).chunk_by(|a, b| (a.level, a.check) == (b.level, b.check)) {
         let room = match group[0].level {
             Level::Error => room,
             Level::Warning => Room { full: room.full.min(2), brief: room.brief / 2 },
@@ -126,7 +128,6 @@ fn in_full(page: &mut Page, finding: &Finding, all: bool) {
     page.line(0, &[(level_style(finding.level), &title), (BOLD, ": "), (BOLD, &clip(&finding.message, 600))]);
     rows(page, &finding.rows, all);
     finding.spots().filter_map(snippet).for_each(|snippet| page.0 += &snippet);
-    let mut field = |name: &str, text: &str| page.line(2, &[(CYAN, name), (NONE, &clip(text, 600))]);
     for (at, note) in finding.notes.iter().enumerate() {
         let name = if finding.rows.is_empty() {
             "note: "
@@ -135,8 +136,9 @@ fn in_full(page: &mut Page, finding: &Finding, all: bool) {
         } else {
             "       "
         };
-        field(name, note);
+        page.line(2, &[(CYAN, name), (NONE, &clip(note, shown(all, 600)))]);
     }
+    let mut field = |name: &str, text: &str| page.line(2, &[(CYAN, name), (NONE, &clip(text, 600))]);
     if finding.directories > 1 && finding.notes.is_empty() && !finding.message.contains(" directories") {
         field("reach: ", &count(finding.directories, "directory"));
     }

@@ -1,5 +1,7 @@
 //! The report of `audit`.
 
+use std::collections::HashMap;
+
 use ctxgate_context::memory::Inventory;
 use ctxgate_engine::{FileChange, audit::LaunchCosts};
 use ctxgate_policy::{Finding, Level};
@@ -55,6 +57,22 @@ impl Audit {
         });
         let mut findings: Vec<Finding> = self.findings.iter().cloned().chain(own).collect();
         findings.sort_by_key(|finding| (std::cmp::Reverse(finding.level), finding.check));
+        findings
+    }
+
+    /// The same for people, who know a worktree by its branch.
+    pub(crate) fn findings_by_branch(&self) -> Vec<Finding> {
+        let branches: HashMap<_, _> = self
+            .worktrees
+            .iter()
+            .filter_map(|worktree| Some((&worktree.path, worktree.branch.as_ref()?)))
+            .collect();
+        let mut findings = self.listed_findings();
+        for name in findings.iter_mut().flat_map(|finding| &mut finding.worktrees) {
+            if let Some(branch) = branches.get(name) {
+                name.clone_from(branch);
+            }
+        }
         findings
     }
 

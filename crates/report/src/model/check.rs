@@ -48,7 +48,7 @@ impl Comparison {
     /// The contexts that have become cheaper: launches first, and of those the root and the most widely shared.
     pub(crate) fn savings(&self) -> Vec<Row> {
         let cheaper = self.rows.iter().filter(|row| row.before.is_some_and(|before| before > row.after));
-        let mut rows: Vec<Row> = cheaper.cloned().collect();
+        let mut rows = crate::condense::distinct_rows(&cheaper.cloned().collect::<Vec<_>>());
         rows.sort_by_key(|row| (row.context, row.directory != ".", std::cmp::Reverse(row.below)));
         rows
     }

@@ -1,5 +1,7 @@
 //! `audit`: every worktree in the personal view, each under its own policy, and then side by side.
 
+mod merges;
+
 use std::{
     cmp::Reverse,
     sync::{Arc, OnceLock},
@@ -18,6 +20,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
+    cures,
     file_costs::{FileChange, FileCosts},
     memory,
     workspace::Workspace,
@@ -77,7 +80,8 @@ pub fn audit(workspace: &Workspace, worktrees: &[Worktree], step: &(dyn Fn() + S
     let results: Vec<_> = batches.flat_map(|batch| batch.par_iter().map(one).collect::<Vec<_>>()).collect();
     let readable: Vec<Option<&Inspected>> =
         results.iter().map(|result| result.as_ref()?.as_ref().ok()).collect();
-    let differences = side_by_side(workspace, repository, worktrees, &readable);
+    let mut differences = side_by_side(workspace, repository, worktrees, &readable);
+    merges::add_costs(workspace, repository, worktrees, &readable, &mut differences);
 
     let (mut audited, mut memory) = (Vec::new(), Vec::new());
     let mut first_costs = None;
@@ -104,6 +108,8 @@ pub fn audit(workspace: &Workspace, worktrees: &[Worktree], step: &(dyn Fn() + S
         &mut audited.iter_mut().map(|one| (one.name.clone(), &mut one.findings)).collect::<Vec<_>>(),
     );
     findings.sort_by_key(|finding| Reverse(finding.level));
+    cures::lead_with_fix(&mut findings);
+    audited.iter_mut().for_each(|one| cures::lead_with_fix(&mut one.findings));
     workspace.verify()?;
     Ok(Audit { worktrees: audited, findings, memory })
 }

@@ -1,0 +1,27 @@
+//! Puts the quickest cure first in each finding's help.
+
+use std::sync::Arc;
+
+use ctxgate_context::World;
+use ctxgate_policy::{Finding, Policy};
+
+use crate::{slim, workspace::Workspace};
+
+/// `findings` are those of `world`.
+pub(crate) fn advise(
+    workspace: &Workspace,
+    world: &Arc<World>,
+    policy: &Arc<Policy>,
+    findings: &mut [Finding],
+) {
+    slim::advise(workspace, world, policy, findings);
+    lead_with_fix(findings);
+}
+
+pub(crate) fn lead_with_fix(findings: &mut [Finding]) {
+    for finding in findings {
+        if let Some(command) = finding.repair_command() {
+            finding.help = format!("`{command}` repairs this. By hand: {}", finding.help);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Shortens a report for people, so that one cause is told once. Formats for programs keep every finding and row.
+
+use std::collections::{HashMap, HashSet};
+
+use ctxgate_policy::{ContextKind, Finding, Row, count};
+
+/// How many of the places that an entry stands for are named in it.
+const NAMED: usize = 8;
+
+/// `findings` with each group that has one cause as one entry. With `all`, a note names every place.
+pub(crate) fn by_cause(findings: &[Finding], all: bool) -> Vec<Finding> {
+    let mut entries = Vec::new();
+    for group in findings.chunk_by(|a, b| (a.level, a.check) == (b.level, b.check)) {
+        let root = group.iter().find_map(|finding| Some((finding, over_at_the_root(finding)?)));
+        let mut followers: HashMap<Cause, Vec<&Finding>> = HashMap::new();
+        let mut leaders = Vec::new();
+        // The root's own finding leads those that follow from it.
+        let is_root = |finding: &&Finding| root.is_some_and(|(own, _)| std::ptr::eq(own, *finding));
+        for finding in group.iter().filter(is_root).chain(group.iter().filter(|it| !is_root(it))) {
+            let cause = match root {
+                Some((own, row)) if is_root(&finding) || follows_from(finding, own, row) => Some(Cause::Root),
+                _ => Cause::other_side_of(finding),
+            };
+            match cause.as_ref().and_then(|cause| followers.get_mut(cause)) {
+                Some(known) => known.push(finding),
+                None => {
+                    followers.extend(cause.clone().map(|cause| (cause, Vec::new())));
+                    leaders.push((finding, cause));
+                }
+            }
+        }
+        entries.extend(leaders.into_iter().map(|(leader, cause)| {
+            let mut entry = Finding { rows: distinct_rows(&leader.rows), ..leader.clone() };
+            if let Some(cause) = cause.filter(|cause| !followers[cause].is_empty()) {
+                entry.notes.push(cause.note(&followers[&cause], if all { usize::MAX } else { NAMED }));
+            }
+            entry
+        }));
+    }
+    entries
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Cause<'a> {
+    /// The launch at the root, which every directory inherits.
+    Root,
+    /// One side of faults between two files, in some worktrees.
+    Place(&'a str, usize, &'a [String]),
+}
+
+impl<'a> Cause<'a> {
+    fn other_side_of(finding: &'a Finding) -> Option<Self> {
+        let other = finding.related.first().filter(|_| finding.identity.paths.len() == 2)?;
+        Some(Self::Place(&other.path, other.line, &finding.worktrees))
+    }
+
+    fn note(&self, followers: &[&Finding], named: usize) -> String {
+        let place = |finding: &&Finding| match self {
+            Self::Root => finding.spot.path.clone(),
+            Self::Place(..) => format!("{}:{}", finding.spot.path, finding.spot.line),
+        };
+        let mut places = followers.iter().take(named).map(place).collect::<Vec<_>>().join(", ");
+        if followers.len() > named {
+            places += &format!(" and {} more", followers.len() - named);
+        }
+        match self {
+            Self::Root => {
+                format!("further down, {places} add to that, and would fit the budget by themselves")
+            }
+            Self::Place(path, line, _) => {
+                format!(
+                    "the same holds between {path}:{line} and {}: {places}",
+                    count(followers.len(), "more place")
+                )
+            }
+        }
+    }
+}
+
+/// The row of a plain check that shows the launch at the root to be over its budget.
+fn over_at_the_root(finding: &Finding) -> Option<&Row> {
+    finding.rows.iter().find(|row| {
+        row.directory == "."
+            && row.context == ContextKind::Launch
+            && row.before.is_none()
+            && row.after > row.budget
+    })
+}
+
+/// Whether a cost is over its budget only because it comes on top of the root's.
+fn follows_from(finding: &Finding, root: &Finding, at_root: &Row) -> bool {
+    finding.worktrees == root.worktrees
+        && !finding.rows.is_empty()
+        && finding.rows.iter().all(|row| row.after.over(at_root.after) <= row.budget)
+}
+
+/// Without the reads that cost just what a launch in the same directory does, and that pass no budget of their own.
+pub(crate) fn distinct_rows(rows: &[Row]) -> Vec<Row> {
+    let is_over = |row: &Row| row.after > row.budget;
+    let launches = rows.iter().filter(|row| row.context == ContextKind::Launch);
+    let launches: HashSet<_> =
+        launches.map(|row| (&row.directory, row.before, row.after, is_over(row))).collect();
+    let repeats = |row: &&Row| {
+        row.context == ContextKind::Read
+            && [true, is_over(row)]
+                .iter()
+                .any(|&over| launches.contains(&(&row.directory, row.before, row.after, over)))
+    };
+    rows.iter().filter(|row| !repeats(row)).cloned().collect()
+}
