@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "helpers of tests fail as tests do")]
 
+mod agent;
 mod audit;
 mod branches;
 mod budgets;
@@ -23,6 +24,7 @@ mod like_git;
 mod moves;
 mod one_cause;
 mod pairing;
+mod plugin;
 mod policy;
 mod regressions;
 mod released;

@@ -53,3 +53,4 @@ pub use check::Check;
 pub use conflict::Conflict;
 pub use gate::{Comments, Gate, Outcome, sort};
 pub use registry::{ALL, infos};
+pub use stale_command::names_commands;

@@ -35,6 +35,11 @@ fn runner_of(name: &str) -> Option<Runner> {
     MANIFESTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, runner)| *runner)
 }
 
+/// Whether the file at `path` defines commands that instructions can name.
+pub fn names_commands(path: &str) -> bool {
+    runner_of(ctxgate_context::file_name(path)).is_some()
+}
+
 fn is_directory_file(side: &Side, id: FileId) -> bool {
     claude::is_directory_file(side.real(id).name())
 }

@@ -8,4 +8,6 @@ pub enum Hook {
     Install,
     /// Remove the hook, and restore the one that was there before
     Uninstall,
+    /// Tell Claude Code what its edits made worse. The plugin runs this, with a hook's JSON on its input
+    Agent,
 }

@@ -91,7 +91,7 @@ pub enum Command {
     Audit(Audit),
     /// Write a ctxgate.toml that this repository passes
     Init,
-    /// Install or remove the pre-commit hook
+    /// Install or remove the pre-commit hook, or answer a hook of Claude Code
     #[command(subcommand)]
     Hook(Hook),
     /// Repair the findings that have one right answer

@@ -22,7 +22,7 @@ use crate::{
 pub fn run(args: &args::Check, global: &Global) -> Result<Verdict> {
     global.require("check", Check::FORMATS)?;
     let message = if args.history { "Finding when each line was written" } else { "Checking" };
-    let progress = (!args.judge.judge).then(|| Progress::start(message, None));
+    let progress = (!args.judge.is_wanted()).then(|| Progress::start(message, None));
     let workspace = Workspace::open(&global.options())?;
     let extra: Extra = &|gate, world, baselines| args.judge.findings(workspace, gate, world, baselines);
     let Checked { outcome, subject, comparison, notes, hint } = match &args.base {

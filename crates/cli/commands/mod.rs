@@ -1,10 +1,12 @@
 //! One file for each command that has more to do than to print.
 
+pub mod agent;
 mod audit;
 mod check;
 mod explain;
 mod fix;
 mod init;
+mod judge;
 mod log;
 mod scan;
 mod slim;
@@ -62,6 +64,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Verdict> {
         Command::Slim(args) => slim::run(&args, global)?,
         Command::Tighten(args) => tighten::run(&args, global)?,
         Command::Checks { id } => manual(id.as_deref(), global)?,
+        Command::Hook(Hook::Agent) => agent::run(global)?,
         Command::Hook(action) => {
             global.require("hook", PLAIN)?;
             let act = if matches!(action, Hook::Install) { hook::install } else { hook::uninstall };

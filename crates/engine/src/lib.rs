@@ -2,9 +2,11 @@
 //!
 //! A [`Workspace`] is an open repository. It makes worlds of its snapshots, and every [`Comparison`].
 
+pub mod agent;
 pub mod audit;
 mod blame;
 pub mod branch;
+mod cache;
 pub mod check;
 mod comparison;
 mod cures;

@@ -1,6 +1,7 @@
 //! Output. Each command builds one [`Report`] from `model`, and each format renders it. Nothing here knows
 //! a particular check.
 
+pub mod agent;
 mod condense;
 mod github;
 mod html;

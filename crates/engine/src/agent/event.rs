@@ -1,0 +1,98 @@
+//! The JSON that Claude Code gives a hook.
+
+use std::{io::Read, path::PathBuf};
+
+use anyhow::{Context, Result};
+use ctxgate_context::snapshot::Edit;
+use serde::Deserialize;
+use serde_json::Value;
+
+/// An edit's event holds the file's whole text, up to three times.
+const MAX_BYTES: u64 = 256 * 1024 * 1024;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Moment {
+    /// The agent has written a file.
+    Edit,
+    /// The agent is about to end its turn.
+    Stop,
+    /// The same, after a hook has made it go on once. Another word to it could start a loop.
+    StopAgain,
+    #[default]
+    Other,
+}
+
+pub struct Event {
+    pub(super) moment: Moment,
+    pub(super) session: Option<String>,
+    /// A subagent's id, or nothing for the main agent. Neither hears what the other is told.
+    pub(super) agent: String,
+    /// The file of an edit.
+    pub(super) file: Option<PathBuf>,
+    cwd: PathBuf,
+    json: Vec<u8>,
+}
+
+#[derive(Deserialize)]
+struct Fields {
+    hook_event_name: String,
+    session_id: Option<String>,
+    agent_id: Option<String>,
+    cwd: Option<PathBuf>,
+    stop_hook_active: Option<bool>,
+    tool_name: Option<String>,
+    tool_input: Option<ToolInput>,
+}
+
+#[derive(Deserialize)]
+struct ToolInput {
+    file_path: Option<PathBuf>,
+}
+
+impl Event {
+    pub fn read(input: impl Read) -> Result<Self> {
+        let mut json = Vec::new();
+        input.take(MAX_BYTES).read_to_end(&mut json).context("cannot read the hook's input")?;
+        json.drain(..if json.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
+        let fields: Fields = serde_json::from_slice(&json).context("the input is not the JSON of a hook")?;
+        let moment = match (&*fields.hook_event_name, fields.tool_name.as_deref()) {
+            ("PostToolUse", None | Some("Write" | "Edit" | "MultiEdit")) => Moment::Edit,
+            ("Stop", _) if fields.stop_hook_active == Some(true) => Moment::StopAgain,
+            ("Stop", _) => Moment::Stop,
+            _ => Moment::Other,
+        };
+        let cwd = fields.cwd.unwrap_or(".".into());
+        let file = fields.tool_input.and_then(|input| input.file_path).map(|file| cwd.join(file));
+        let file =
+            (moment == Moment::Edit).then(|| file.context("the edit's event names no file")).transpose()?;
+        Ok(Self {
+            moment,
+            session: fields.session_id,
+            agent: fields.agent_id.unwrap_or_default(),
+            file,
+            cwd,
+            json,
+        })
+    }
+
+    /// Where to look for the repository, in order. The agent may have left it, or deleted its own directory.
+    pub(super) fn places(&self) -> Vec<PathBuf> {
+        match self.moment {
+            Moment::Edit => self.file.iter().cloned().collect(),
+            Moment::Stop | Moment::StopAgain => {
+                let launch = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+                [self.cwd.clone()].into_iter().chain(launch).collect()
+            }
+            Moment::Other => Vec::new(),
+        }
+    }
+
+    /// What takes the edited file back to how it was, if the event tells.
+    pub(super) fn undoing(&self) -> Option<Edit> {
+        let response = &serde_json::from_slice::<Value>(&self.json).ok()?["tool_response"];
+        match response["originalFile"].as_str() {
+            Some(text) => Some(Edit::Write(text.as_bytes().into())),
+            None => (response["type"] == "create").then_some(Edit::Delete),
+        }
+    }
+}
