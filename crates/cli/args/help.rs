@@ -91,6 +91,12 @@ const PAGES: &[Page] = &[
         examples: &[("hook uninstall", "stop checking commits")],
     },
     Page {
+        command: "agent",
+        formats: &[],
+        options: &["config", "managed_dir", "jobs"],
+        examples: &[("hook agent < event.json", "answer a PostToolUse or Stop event, and exit 0")],
+    },
+    Page {
         command: "fix",
         formats: PLAIN,
         options: &["dir", "config", "color", "all"],
