@@ -154,3 +154,29 @@ fn history_needs_all_of_it() {
     repo.git(&["clone", "-q", "--depth=1", &format!("file://{}", repo.root().display()), "../shallow"]);
     repo.run("-C ../shallow check --history").refuses("git fetch --unshallow");
 }
+
+#[test]
+fn a_plain_check_reports_a_missing_entry_only_in_a_list_of_files_that_exist() {
+    let list =
+        |names: &str| names.split(' ').map(|name| format!("- `src/{name}.ts`: a part\n")).collect::<String>();
+    let findings = |text: &str| {
+        let repo = repo(&[("CLAUDE.md", text)]);
+        "abcde".chars().for_each(|name| _ = repo.write(&format!("src/{name}.ts"), ""));
+        repo.findings("check")
+    };
+    assert_eq!(findings(&list("gone a b c d e")), PATH);
+    for text in
+        [list("gone a"), list("v_YYMMDD a b c d e"), list("a b c d e") + "- One day, `src/retry.ts`\n"]
+    {
+        assert_eq!(findings(&text), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn what_is_forbidden_generated_or_only_sketched_may_go() {
+    goes_stale("Never call `parseOrder`.", &[("a.ts", CODE)], "a.ts", &[]);
+    let generated = [("web/out/app.js", ""), ("web/a.ts", ""), (".gitignore", "web/out/*.map\n")];
+    goes_stale("The bundle is in `web/out/`.", &generated, "web/out", &[]);
+    goes_stale("```\nname/\n├── SKILL.md\n└── scripts/\n```\n", &[("scripts/a.sh", "")], "scripts", &[]);
+    goes_stale("Helpers are in `rehype/`.", &[("src/core/rehype/a.ts", "")], "src/core/rehype", PATH);
+}

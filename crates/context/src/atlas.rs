@@ -174,7 +174,7 @@ impl Survey<'_> {
             Some(format!("`{}` in {}", pattern.written, self.world.show(rule)))
         };
         let mut names: Vec<String> = Vec::new();
-        for name in cursor.by_cost(listing.files().take(100)).into_iter().take(1000).filter_map(name) {
+        for name in cursor.by_cost(listing.files().take(1000)).into_iter().take(1000).filter_map(name) {
             if names.len() < 3 && !names.contains(&name) {
                 names.push(name);
             }

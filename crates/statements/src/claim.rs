@@ -142,6 +142,11 @@ impl Claim {
         Self { span, subject: subject.0, stance: 0, position, terms, name: name.into_boxed_str() }
     }
 
+    /// Whether it forbids its subject.
+    pub fn is_ban(&self) -> bool {
+        matches!(self.position, Position::Order(Order { ban: true, .. }) | Position::Code { ban: true, .. })
+    }
+
     /// Whether it says always, never, must, only or do not, with no exception and nothing that may limit it.
     /// Only two such claims make an absolute [`Clash`](crate::Clash).
     pub fn is_absolute(&self) -> bool {

@@ -10,7 +10,7 @@ use ctxgate_context::{Document, FileId};
 use ctxgate_statements::{Claim, Clash, Extensions, Relation, Vocabulary};
 
 /// Reads documents by the vocabulary of one policy.
-pub(super) struct Claims {
+pub(crate) struct Claims {
     extensions: Extensions,
     /// Tells what this reads from a document from what another vocabulary does.
     variant: usize,
@@ -44,7 +44,11 @@ impl Claims {
 
     /// A file's claims, sorted by subject.
     pub fn in_file(&self, side: &Side, id: FileId) -> Arc<Vec<Claim>> {
-        side.prose_of(&[id])[0].derived_as(self.variant, |document| read(self, document))
+        self.in_document(side.prose_of(&[id])[0])
+    }
+
+    pub fn in_document(&self, document: &Document) -> Arc<Vec<Claim>> {
+        document.derived_as(self.variant, |document| read(self, document))
     }
 
     /// Those of every file, by its id.

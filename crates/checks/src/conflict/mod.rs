@@ -6,7 +6,8 @@ mod finding;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use claims::{Claims, clashes, may_clash, refuse_too_many};
+pub(crate) use claims::Claims;
+use claims::{clashes, may_clash, refuse_too_many};
 use ctxgate_compare::{key_index::Keys, pairs};
 use ctxgate_context::{FileId, World, home, limits};
 use ctxgate_statements::{Claim, Relation};

@@ -1,4 +1,4 @@
-use std::{collections::BTreeSet, sync::Arc};
+use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
 
 use ctxgate_compare::{
     Successors,
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     check::alters_any_path,
     prelude::*,
-    text::mentions::{Markup, Mentions, PathMention},
+    text::mentions::{self, Markup, Mentions, PathMention},
 };
 
 declare! {
@@ -32,9 +32,10 @@ declare! {
     /// code spans, links, commands, prose and drawn trees, in skills and subagents too. A path is left
     /// alone if git ignores it, if it lies behind a link or a submodule, or if another still ends like it.
     ///
-    /// A plain check cannot tell a stale path from an example. It reports only a dead link, and a code span
-    /// whose file is there in another case or a little further away. In the personal view it also reports a
-    /// file in a code span of memory that is missing from its directory.
+    /// A plain check cannot tell a stale path from an example. It reports only a dead link, a code span whose
+    /// file is there in another case or one directory down, and a missing entry in a list of files of which
+    /// most exist. In the personal view it also reports a file in a code span of memory that is missing from
+    /// its directory.
     ///
     /// A comparison also reports a new line that names an instruction file which git ignores.
     ///
@@ -209,10 +210,18 @@ impl StalePath {
                 .find(|path| named.mention.markup == Markup::Link || snapshot.dir(parent(path)).is_some())
         };
         let (missing, namesakes) = missing(side, texts, is_wanted, |named| in_known_dir(named).is_some());
+        let inventories = RefCell::new(FxHashMap::default());
+        let is_in_inventory = |named: &Named| {
+            let judge = || is_inventory(side, named.text);
+            named.mention.opens_entry
+                && !has_placeholder(named.name())
+                && *inventories.borrow_mut().entry(named.text.real.clone()).or_insert_with(judge)
+        };
         let finding = |named: &Named| {
             let (path, others) = (in_known_dir(named)?, namesakes.get(named.name()));
             let is_sure = named.mention.markup == Markup::Link || named.text.scope == Scope::Memory;
-            let is_near = |other: &String| other.starts_with(&format!("{}/", parent(&path)));
+            let is_sure = is_sure || is_in_inventory(named);
+            let is_near = |other: &String| parent(parent(other)) == parent(&path);
             let help = match (others.iter().find(|other| other.eq_ignore_ascii_case(&path)), others) {
                 (Some(other), _) => format!("its case differs: the file is {other}"),
                 (None, [other]) if is_sure || is_near(other) => {
@@ -328,6 +337,24 @@ fn latest_name(timeline: &Timeline, age: Age, path: &str) -> Option<String> {
         return Some(new);
     }
     latest_name(timeline, timeline.removal(age, |snapshot| snapshot.node(&new).is_some()), &new)
+}
+
+/// Whether a text lists this repository's files: of the entries that open with a path, most name one that is there.
+/// A skill's lists are often about what it makes, or about any repository.
+fn is_inventory(side: &Side, text: Text) -> bool {
+    const MIN_PRESENT: usize = 5;
+    let mentions = mentions::of(text.document);
+    let entries = mentions.paths.iter().filter(|mention| mention.opens_entry && mention.path.contains('/'));
+    let missing: Vec<_> =
+        entries.clone().filter_map(|mention| Named::if_missing(side, text, mention)).collect();
+    let namesakes = search::by_name(side.world.snapshot(), missing.iter().map(Named::name));
+    let missing = missing.iter().filter(|named| !named.is_accounted_for(side, &namesakes)).count();
+    text.id.is_some() && entries.count() - missing >= MIN_PRESENT.max(missing * 2)
+}
+
+/// As in `v_YYMMDD.sql` or `XXX.md`.
+fn has_placeholder(name: &str) -> bool {
+    ["YY", "XX", "NN"].iter().any(|letters| name.contains(letters))
 }
 
 /// Whether a link is a sample of the syntax, with a label or a target that stands for any.

@@ -6,7 +6,7 @@ use ctxgate_context::{Resolved, Scope, Snapshot, ancestors, file_name, home, joi
 use super::texts::Text;
 use crate::{
     prelude::*,
-    text::mentions::{Markup, PathMention},
+    text::mentions::{self, Markup, PathMention},
 };
 
 /// A path in a text, with the places that it may mean.
@@ -71,7 +71,10 @@ impl<'a> Named<'a> {
     pub fn is_short_for(&self, path: &str) -> bool {
         let own = &self.mention.path;
         self.mention.markup != Markup::Link
-            && own.contains('/')
+            && (own.contains('/')
+                || self.mention.is_dir
+                    && self.mention.markup == Markup::Code
+                    && path.starts_with(self.bases[0]))
             && path.strip_suffix(own).is_some_and(|rest| rest.ends_with('/'))
     }
 
@@ -85,10 +88,26 @@ impl<'a> Named<'a> {
         };
         // A directory lives on if its files are ignored.
         let is_ignored = |path: &str| {
-            side.ignored.contains(path) || self.mention.is_dir && side.ignored.contains(&format!("{path}/x"))
+            side.ignored.contains(path) || self.mention.is_dir && side.ignored.takes_some_in(path)
         };
         namesakes.get(self.name()).iter().any(is_short)
             || self.readings(side.world.snapshot()).any(|(_, path)| is_ignored(&path))
+    }
+
+    /// False for a reading that leaves out the top of a drawing, unless another of its entries can be read so too.
+    fn fits_drawing(&self, snapshot: &Snapshot, base: &str, path: &str) -> bool {
+        let own = self.mention;
+        let Markup::Tree { top: Some(top) } = own.markup else { return true };
+        let is_there = |other: &PathMention| {
+            other.markup == own.markup
+                && other.path != own.path
+                && other
+                    .path
+                    .strip_prefix(&own.path[..top])
+                    .and_then(|rest| join(base, rest.strip_prefix('/')?))
+                    .is_some_and(|path| snapshot.node(&path).is_some())
+        };
+        path.ends_with(&own.path) || mentions::of(self.text.document).paths.iter().any(is_there)
     }
 
     /// What it stood for in an older snapshot: a base, and the path there. `others` are the paths with its
@@ -106,7 +125,8 @@ impl<'a> Named<'a> {
             Some(kind) => kind != Kind::File || !self.mention.is_dir,
             None => false,
         };
-        let direct = self.readings(older).find(is_there);
+        let direct =
+            self.readings(older).filter(is_there).find(|(base, path)| self.fits_drawing(older, base, path));
         direct.or_else(|| others.find(|path| self.is_short_for(path)).map(|path| ("", path.into())))
     }
 }

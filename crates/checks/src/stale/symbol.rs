@@ -13,7 +13,7 @@ use super::{
     code_words::{self, Sightings, has_word, is_code},
     texts::{Text, naming, with_mentions},
 };
-use crate::prelude::*;
+use crate::{conflict::Claims, prelude::*};
 
 declare! {
     /// A name in a code span that the code had, and no longer has.
@@ -27,7 +27,7 @@ declare! {
     /// went earlier. Both read skills and subagents too.
     ///
     /// Name what took its place, or remove the mention. A line that is written in the same change is taken to
-    /// be about the removal.
+    /// be about the removal, and a sentence that forbids a symbol is left alone.
     StaleSymbol = "stale-symbol", Warning, finds_more_in_history
 }
 
@@ -45,11 +45,17 @@ fn uses<'a>(texts: Vec<Text<'a>>) -> impl Iterator<Item = Use<'a>> {
     })
 }
 
-/// Keeps the uses of the symbols that the code lacks.
+/// Keeps the uses of the symbols that the code lacks, and should have.
 fn keep_absent(side: &Side, uses: &mut Vec<Use>, likely: &[&str]) {
     let names: BTreeSet<&str> = uses.iter().map(|one| one.name).collect();
     let absent = side.memo.get::<Sightings>().absent(side.world.snapshot(), &Vec::from_iter(names), likely);
-    uses.retain(|one| absent.contains(one.name));
+    uses.retain(|one| absent.contains(one.name) && !is_banned(side, one));
+}
+
+/// A symbol that a sentence forbids is meant to be absent.
+fn is_banned(side: &Side, one: &Use) -> bool {
+    let claims = Claims::of(side).in_document(one.text.document);
+    claims.iter().any(|claim| claim.is_ban() && claim.span.contains(&one.span.start))
 }
 
 impl StateCheck for StaleSymbol {

@@ -32,6 +32,8 @@ pub struct PathMention {
     pub span: Range<usize>,
     pub markup: Markup,
     pub is_dir: bool,
+    /// Whether it opens a list item or a table cell, as the thing that the entry is about.
+    pub opens_entry: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +58,11 @@ pub fn find(document: &Document) -> Mentions {
     let (mut mentions, mut in_link) = (Mentions::default(), false);
     // The parser splits text at each character that could be markup, and code blocks at each line.
     let (mut prose, mut block) = (0..0, None::<Vec<Range<usize>>>);
+    let mut is_at_entry = false;
     for (event, span) in Parser::new_ext(&visible, Options::ENABLE_TABLES).into_offset_iter() {
+        let opens_entry = is_at_entry;
+        is_at_entry = matches!(event, Event::Start(Tag::Item | Tag::TableCell))
+            || is_at_entry && matches!(event, Event::Start(Tag::Paragraph | Tag::Strong | Tag::Emphasis));
         if !matches!(event, Event::Text(_)) || span.start != prose.end {
             mentions.add_words(&visible, std::mem::replace(&mut prose, span.start..span.start));
         }
@@ -65,7 +71,7 @@ pub fn find(document: &Document) -> Mentions {
                 in_link = true;
                 link_path(&dest_url)
                     .into_iter()
-                    .for_each(|path| mentions.add(&path, span.clone(), Markup::Link));
+                    .for_each(|path| mentions.add(&path, span.clone(), Markup::Link, false));
             }
             Event::End(TagEnd::Link | TagEnd::Image) => in_link = false,
             Event::Code(code) => {
@@ -75,7 +81,7 @@ pub fn find(document: &Document) -> Mentions {
                     may_be_path(path) && (path.contains(['/', '.']) || path.starts_with(char::is_uppercase));
                 match (in_link, is_path && !path.starts_with('/')) {
                     (true, _) => {}
-                    (_, true) => mentions.add(path, span.clone(), Markup::Code),
+                    (_, true) => mentions.add(path, span.clone(), Markup::Code, opens_entry),
                     (_, false) => mentions.add_words(&visible, span.clone()),
                 }
                 mentions.add_symbols(&visible, span.clone());
@@ -109,10 +115,16 @@ pub fn find(document: &Document) -> Mentions {
 }
 
 impl Mentions {
-    fn add(&mut self, written: &str, span: Range<usize>, markup: Markup) {
+    fn add(&mut self, written: &str, span: Range<usize>, markup: Markup, opens_entry: bool) {
         let path = written.trim_end_matches('/');
         if !matches!(ctxgate_context::file_name(path), "" | "." | "..") {
-            self.paths.push(PathMention { path: path.into(), span, markup, is_dir: path != written });
+            self.paths.push(PathMention {
+                path: path.into(),
+                span,
+                markup,
+                is_dir: path != written,
+                opens_entry,
+            });
         }
     }
 
@@ -125,7 +137,7 @@ impl Mentions {
             // `@x.md` is an import, which has a check of its own.
             if path.contains(['/', '.']) && may_be_path(path) && !path.starts_with('@') {
                 let start = path.as_ptr().addr() - text.as_ptr().addr();
-                self.add(path, start..start + path.len(), Markup::Word);
+                self.add(path, start..start + path.len(), Markup::Word, false);
             }
         }
     }
@@ -163,6 +175,7 @@ impl Mentions {
             markup: Markup::Tree { top: entry.top },
             path: entry.path,
             span: entry.span,
+            opens_entry: false,
         }));
     }
 }

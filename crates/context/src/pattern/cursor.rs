@@ -136,12 +136,10 @@ impl<'a> Cursor<'a> {
         let mut states = self.states.to_vec();
         states.sort_by_cached_key(|state| {
             let wanted = State::name_from(state.glob, state.at).1.pairs;
-            Reverse(
-                names
-                    .iter()
-                    .filter(|(name, pairs)| state.filter.passes(name) && wanted.are_among(*pairs))
-                    .count(),
-            )
+            let tried =
+                names.iter().filter(|(name, pairs)| state.filter.passes(name) && wanted.are_among(*pairs));
+            // Where these names do not tell, a pattern with few literal letters rules out few others.
+            (Reverse(tried.count()), wanted.count())
         });
         states.iter().map(|state| (state.set, state.glob)).collect()
     }

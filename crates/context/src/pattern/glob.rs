@@ -66,6 +66,10 @@ impl Pairs {
         Self(name.text.as_bytes().windows(2).fold(!name.trust, |all, two| all | Self::bit(two[0], two[1])))
     }
 
+    pub fn count(self) -> u32 {
+        self.0.count_ones()
+    }
+
     pub fn are_among(self, others: Self) -> bool {
         self.0 & !others.0 == 0
     }

@@ -67,6 +67,15 @@ impl Ignored {
         above.any(|path| self.names(path, true)) || self.names(path, false)
     }
 
+    /// Whether git would ignore any file in the directory `dir`, or some pattern spells out a path in it.
+    pub fn takes_some_in(&self, dir: &str) -> bool {
+        let is_spelled_out = |above: &str| {
+            let prefix = format!("{}/", dir[above.len()..].trim_start_matches('/'));
+            self.rules(above).patterns.iter().any(|pattern| pattern.text.starts_with(prefix.as_bytes()))
+        };
+        self.contains(&format!("{dir}/x")) || path::ancestors(dir).any(is_spelled_out)
+    }
+
     fn names(&self, path: &str, is_dir: bool) -> bool {
         let verdict = path::ancestors(path)
             .find_map(|dir| self.rules(dir).ignores(path[dir.len()..].trim_start_matches('/'), is_dir));

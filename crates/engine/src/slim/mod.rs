@@ -75,6 +75,12 @@ pub fn apply(workspace: &Workspace, plan: &Plan, is_dry_run: bool) -> Result<Pro
     let tried = bench.try_on_disk(&plan.moves, &documents);
     workspace.verify()?;
     let (trial, rewrites) = tried.map_err(|refusal| plan.error(refusal.index, &refusal.why))?;
+    for rewrite @ Rewrite { path, .. } in &rewrites {
+        let index = trial.applied.move_of(path).unwrap_or_default();
+        rewrite
+            .bytes(&workspace.project.root)
+            .map_err(|why| plan.error(index, &format!("{path} cannot be changed: {why}")))?;
+    }
     let (before, after) = (&bench.world, &trial.comparison.world);
     let figures = bench.figures(after, &bench.tasks()?);
     let account = Account::new(before, after, &trial.comparison.baselines[0].delta);
@@ -121,7 +127,7 @@ impl<'a> Bench<'a> {
         Ok(Trial { applied, comparison, findings })
     }
 
-    /// Also refuses moves whose files cannot be written, or would not be committed.
+    /// Also refuses moves whose files would not be committed.
     fn try_on_disk(
         &self,
         moves: &[Move],
@@ -138,12 +144,6 @@ impl<'a> Bench<'a> {
             project.repository().ok().and_then(|repository| repository.ignored_among(&new).pop())
         {
             return Err(refusal(&path, format!("git ignores {path}, so the team would not get it")));
-        }
-        for rewrite in &rewrites {
-            let path = &rewrite.path;
-            rewrite
-                .bytes(&project.root)
-                .map_err(|why| refusal(path, format!("{path} cannot be changed: {why}")))?;
         }
         Ok((trial, rewrites))
     }

@@ -71,11 +71,7 @@ impl Bench<'_> {
 
     /// The world that `fix` would leave.
     pub(super) fn after_fix(&self) -> Result<Arc<World>> {
-        let request = fix::Request {
-            on_request: false,
-            more: Vec::new(),
-            obstacle: &|rewrite| rewrite.bytes(&self.workspace.project.root).err(),
-        };
+        let request = fix::Request { on_request: false, more: Vec::new(), obstacle: &|_| None };
         let plan = fix::plan(self.workspace, self.world.clone(), self.policy.clone(), &request)?;
         Ok(self.after(rewrite::edits(&plan.rewrites)).world)
     }
