@@ -106,7 +106,11 @@ impl<'a> Adviser<'a> {
         let reference = manual.or_else(|| subject.reference());
         let topic = guards::topic_of_title(title).or(above.topic);
         // Its author has decided already where it is needed, for another tool.
-        let blockers = if is_declared { Vec::new() } else { self.blockers(candidate, topic, is_manual) };
+        let mut blockers = if is_declared { Vec::new() } else { self.blockers(candidate, topic, is_manual) };
+        if let Some(at) = guards::ban_on_edits(reading).filter(|_| scope.is_none() && reference.is_some()) {
+            let line = self.world.document(*file).line_of(candidate.span.start + at);
+            blockers.push(format!("line {line} forbids an edit, which nobody would look up first"));
+        }
 
         let may_move = match above.file {
             _ if above.is_moved || !blockers.is_empty() => false,
@@ -181,6 +185,11 @@ impl<'a> Adviser<'a> {
         {
             let line = document.line_of(candidate.span.start + at);
             blockers.push(format!("line {line} is about {own}, which no file triggers"));
+        }
+        let imports = document.imports.iter().zip(&self.world.layout().file(candidate.file).imports);
+        let mut own = imports.filter(|(import, _)| candidate.span.contains(&import.span.start));
+        if let Some(imported) = own.find_map(|(_, reference)| reference.file()) {
+            blockers.push(format!("it imports {}, which would leave with it", self.world.show(imported)));
         }
         if guards::is_for_every_task(&candidate.title) {
             blockers.push("its title says that it is for every task".into());

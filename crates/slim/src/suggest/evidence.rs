@@ -199,14 +199,31 @@ impl Subject<'_> {
             && (most * 3 >= total * 2 || total >= 12 && inside * 5 >= total * 4);
         // A long text that names a few files in passing is not about them.
         let is_dense = total * 700 >= self.reading.bytes;
+        // Names that all stand in one paragraph say nothing about the others.
+        let is_inside = |name: &String| {
+            let paths = self.inventory.paths_of(name, self.dir);
+            paths.iter().any(|path| votes.contains_key(self.inventory.area_of(path)))
+        };
+        let body = || self.reading.sentences.iter().filter(|sentence| !sentence.is_heading);
+        let paragraphs: BTreeSet<usize> = body().map(|sentence| sentence.at).collect();
+        let mut naming = body().filter(|it| it.code.iter().any(is_inside)).map(|sentence| sentence.at);
+        let is_spread =
+            paragraphs.len() <= 2 || naming.next().is_some_and(|first| naming.any(|at| at != first));
         let patterns: Vec<String> = votes.keys().map(|area| self.pattern_of(area)).collect();
         let areas: Vec<&str> =
             patterns.iter().map(|it| it.trim_start_matches('/').trim_end_matches('*')).collect();
+        // A subsection about a directory has to load there, though it may be one of documents.
+        let headings = self.reading.sentences.iter().filter(|sentence| sentence.is_heading);
+        let titled = headings.flat_map(|it| &it.code).filter_map(|name| self.inventory.exact(name, self.dir));
+        let others: BTreeSet<String> =
+            titled.filter(|path| !votes.contains_key(self.inventory.area_of(path))).collect();
         let why = format!(
             "{inside} of the {total} files and directories that it names are in {}",
             areas.join(", ")
         );
-        (agrees && is_dense && patterns.len() <= MAX_AREAS).then_some((patterns, why))
+        let is_good = agrees && is_dense && is_spread && patterns.len() <= MAX_AREAS;
+        let others = others.iter().map(|path| self.pattern_of(path));
+        is_good.then(|| (patterns.into_iter().chain(others).collect(), why))
     }
 
     fn fences(&self) -> Option<(Vec<String>, String)> {

@@ -13,12 +13,16 @@ struct Topic {
 }
 
 pub(super) const COMMANDS: &str = "commands";
+const WORKFLOW: &str = "workflow";
+/// A text with a command in every so many bytes is about commands, though no sentence orders one.
+const BYTES_PER_COMMAND: usize = 400;
 
 const TOPICS: [Topic; 5] = [
     Topic {
         name: "commits",
-        in_title: "git commit commits committing branch branches branching pr prs pull merging changelog",
-        in_order: "commit commits committing committed pr prs rebase squash",
+        in_title: "git commit commits committing branch branches branching pr prs pull merging changelog \
+            changeset changesets",
+        in_order: "commit commits committing committed pr prs rebase squash changeset changesets",
         phrases: &[
             "commit message",
             "conventional commit",
@@ -49,11 +53,23 @@ const TOPICS: [Topic; 5] = [
         phrases: &[],
     },
     Topic {
-        name: "workflow",
+        name: WORKFLOW,
         in_title: "workflow workflows process policy review reviews communication collaboration \
             subagent subagents planning behavior behaviour communicate claude",
         in_order: "subagent subagents",
-        phrases: &["ask the user", "ask before ", "ask first ", "before starting work", "before you start "],
+        phrases: &[
+            "ask the user",
+            "ask before ",
+            "ask first ",
+            "before starting ",
+            "before you start ",
+            "before any response",
+            "before any task",
+            "before reporting ",
+            "before finishing ",
+            "before grep",
+            "before searching ",
+        ],
     },
 ];
 
@@ -105,7 +121,14 @@ fn topic_of_words(words: &[String]) -> Option<&'static str> {
 }
 
 fn is_command(code: &str) -> bool {
-    code.trim_start_matches("$ ").split_once(' ').is_some_and(|(tool, _)| is_among(TOOLS, tool))
+    let mut steps = code.trim_start_matches("$ ").split("&& ");
+    steps.any(|step| step.split_once(' ').is_some_and(|(tool, _)| is_among(TOOLS, tool)))
+}
+
+/// Whether a sentence tells the agent which of its own tools to reach for, which it does before any read.
+fn chooses_a_tool(sentence: &Sentence) -> bool {
+    sentence.has_any("invoke activate") && sentence.has_any("skill skills")
+        || sentence.opens_with("use prefer always") && sentence.has_phrase(&["mcp tool", "mcp server"])
 }
 
 fn topic_of(sentence: &Sentence) -> Option<&'static str> {
@@ -119,7 +142,8 @@ fn topic_of(sentence: &Sentence) -> Option<&'static str> {
     };
     let gives_command = (is_order || sentence.has_any("run") && !sentence.is_entry)
         && sentence.code.iter().any(|code| is_command(code));
-    TOPICS.iter().find(is_about).map(|topic| topic.name).or(gives_command.then_some(COMMANDS))
+    let named = TOPICS.iter().find(is_about).map(|topic| topic.name);
+    named.or(gives_command.then_some(COMMANDS)).or(chooses_a_tool(sentence).then_some(WORKFLOW))
 }
 
 /// Each topic in a unit's text that has to stay, with the offset where it first comes up.
@@ -128,8 +152,12 @@ pub(super) fn topics(reading: &Reading) -> Vec<(usize, &'static str)> {
     let shell = reading.fences.iter().filter(|fence| {
         is_among(SHELLS, &fence.language) || fence.language.is_empty() && fence.text.lines().any(is_command)
     });
+    let commands = reading.names().filter(|code| is_command(code)).count();
+    let is_dense = commands >= 2 && commands * BYTES_PER_COMMAND >= reading.bytes;
+    let listed = reading.sentences.iter().find(|it| is_dense && it.code.iter().any(|code| is_command(code)));
+    let commands = shell.map(|fence| fence.at).chain(listed.map(|sentence| sentence.at));
     let mut found: Vec<(usize, &str)> = Vec::new();
-    for (at, topic) in in_prose.chain(shell.map(|fence| (fence.at, COMMANDS))) {
+    for (at, topic) in in_prose.chain(commands.map(|at| (at, COMMANDS))) {
         if found.iter().all(|(_, known)| *known != topic) {
             found.push((at, topic));
         }
@@ -159,6 +187,19 @@ pub(super) fn is_product_manual(reading: &Reading, introduction: &[String]) -> b
         && reading.orders() * 12 <= reading.sentences.len()
 }
 
+/// Where a text forbids changing some files. Nobody looks that up before they change one.
+pub(super) fn ban_on_edits(reading: &Reading) -> Option<usize> {
+    let bans = |words: &[String]| {
+        let is_ban = |pair: &[String]| {
+            is_among("never not don't", &pair[0])
+                && is_among("edit modify touch change delete hand", &pair[1])
+        };
+        words.windows(2).any(is_ban)
+    };
+    let in_prose = reading.sentences.iter().find(|it| bans(&it.words)).map(|sentence| sentence.at);
+    in_prose.or_else(|| reading.fences.iter().find(|it| bans(&words(&it.text))).map(|fence| fence.at))
+}
+
 /// Whether some heading in a text is about something that has to stay.
 pub(super) fn has_guarded_heading(reading: &Reading) -> bool {
     reading.sentences.iter().any(|sentence| sentence.is_heading && topic_of(sentence).is_some())
@@ -166,19 +207,23 @@ pub(super) fn has_guarded_heading(reading: &Reading) -> bool {
 
 /// Whether a title says that its text is for every task.
 pub(super) fn is_for_every_task(title: &str) -> bool {
-    let list = "critical mandatory always never general golden overview purpose";
+    let list = "critical mandatory always never general golden overview purpose stack";
     words(title).iter().any(|word| is_among(list, word))
 }
 
-/// Whether a text about tests also asks for them, and so speaks to whoever edits a source file.
+/// Whether a text about tests also asks for them, or puts them beside the code, and so speaks to whoever
+/// edits a source file.
 pub(super) fn asks_for_tests(reading: &Reading) -> bool {
     reading.sentences.iter().any(|sentence| {
         let is_of_change = sentence.has_any("every each all new any")
             && sentence.has_any(
-                "change changes feature features fix fixes bug code function functions endpoint endpoints",
+                "change changes feature features fix fixes bug code function functions endpoint endpoints \
+                must need needs require requires",
             );
         sentence.has_any("tdd coverage")
             || sentence.has_any("test tests tested")
-                && (is_of_change || sentence.has_phrase(&["tests first ", "test first "]))
+                && (is_of_change
+                    || sentence.has_phrase(&["tests first ", "test first "])
+                    || sentence.has_phrase(&["beside ", "alongside ", "next to ", "colocate", "co locate"]))
     })
 }

@@ -15,7 +15,8 @@ pub(super) fn words(text: &str) -> Vec<String> {
 }
 
 /// A sentence that opens with one of these is an order.
-const ORDERS: &str = "use run prefer keep ensure ask write follow no only before after store put sign open";
+const ORDERS: &str =
+    "use run prefer keep ensure ask write follow no only before after store put sign open install";
 
 #[derive(Default)]
 pub(super) struct Sentence {
@@ -66,7 +67,10 @@ impl Sentence {
                 &self.words[at],
             ) || matches!(
                 (&*self.words[at], next),
-                ("do", "not") | ("make", "sure") | ("before", "you" | "committing" | "each" | "every")
+                ("do", "not")
+                    | ("make", "sure")
+                    | ("use", "before")
+                    | ("before", "you" | "committing" | "each" | "every")
             ) || at == 0 && !self.is_entry && is_among(ORDERS, &self.words[0])
         })
     }
