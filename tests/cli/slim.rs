@@ -236,6 +236,12 @@ fn what_no_file_triggers_stays_even_deep_inside_a_style_guide() {
         "Secrets must stay out of the logs.",
         "Deploy only from the main line.",
         "Ask the user before you delete a module.",
+        "A changeset must name each package.",
+        "Install packages in one place: `cd web && pnpm add x`.",
+        "Read the map before starting a task.",
+        "Invoke the matching skill at once.",
+        "Prefer the MCP tools to the shell.",
+        "The steps are `uv sync`, `uv lock`, `make seed` and `make dev`.",
         "Niemals direkt auf main einchecken, und nicht mit Gewalt.",
     ];
     for line in lines {
@@ -243,11 +249,12 @@ fn what_no_file_triggers_stays_even_deep_inside_a_style_guide() {
     }
     assert_eq!(suggestions(&shop(&[("CLAUDE.md", &style("Names are nouns."))])).len(), 1);
 
-    let tests = format!("## Testing\n\nTest every change.\n\n{}", items("fixtures", 9));
-    let repo = shop(&[("CLAUDE.md", &tests)]);
-    repo.run("slim --plan ../plan.toml").exits(0);
-    repo.run("slim --apply ../plan.toml").exits(0);
-    assert!(loaded(&repo, "api/main.py").contains("Test every change"));
+    for line in ["Test every change.", "New calls must have tests.", "Tests live beside their module."] {
+        let repo = shop(&[("CLAUDE.md", &format!("## Testing\n\n{line}\n\n{}", items("fixtures", 9)))]);
+        repo.run("slim --plan ../plan.toml").exits(0);
+        repo.run("slim --apply ../plan.toml").exits(0).says("Made 1 move");
+        assert!(loaded(&repo, "api/main.py").contains(line));
+    }
 }
 
 #[test]
@@ -255,4 +262,73 @@ fn what_fix_would_save_comes_first() {
     let rule = format!("---\nglobs: \"*.py\"\n---\n{}", items("modules", 9));
     let run = shop(&[(".claude/rules/python.md", &rule)]).run("slim").exits(0);
     assert!(run.stdout.starts_with("Run `ctxgate fix` first"), "{}", run.stdout);
+}
+
+#[test]
+fn a_suggestion_needs_evidence_for_all_that_would_leave() {
+    let count = |guide: String| {
+        let files =
+            [("CLAUDE.md", &*guide), ("VOICE.md", "Be kind.\n"), ("web/a.tsx", "x"), ("web/b.tsx", "x")];
+        suggestions(&shop(&files)).len()
+    };
+    let python = |line| format!("## Python\n\n{line}\n\n{}", items("modules", 9));
+    assert_eq!([count(python("See VOICE.md")), count(python("See @VOICE.md"))], [1, 0]);
+
+    let issues =
+        |gap| format!("## Issues\n\n- `web/a.tsx`{gap}`web/b.tsx`, `web/cart.tsx`\n{}", items("bugs", 9));
+    assert_eq!([count(issues("\n- ")), count(issues(", "))], [1, 0]);
+
+    let layout = format!("{}\n### Records (`docs/`)\n\nThey are numbered.\n", issues("\n- "));
+    let files = [("CLAUDE.md", &*layout), ("docs/1.md", "x"), ("web/a.tsx", "x"), ("web/b.tsx", "x")];
+    assert_eq!(suggestions(&shop(&files))[0].1["paths"], json!(["/web/**", "/docs/**"]));
+
+    let rows: String =
+        (1..=40).map(|n| format!("| part {n} | it holds the things of kind {n} |\n")).collect();
+    let table = |remark| format!("## Parts\n\n| a | b |\n|-|-|\n{rows}| old | {remark} |\n");
+    assert_eq!([count(table("unused")), count(table("never modify it"))], [1, 0]);
+}
+
+#[test]
+fn an_imported_document_is_scoped_where_people_read_it() {
+    let feature = format!("# Cart\n\n{}", items("pages", 9));
+    let repo = shop(&[("CLAUDE.md", "Docs: @web/FEATURE.md\n"), ("web/FEATURE.md", &feature)]);
+    run_plan(&repo, &format!("[[move]]\nfile = \"web/FEATURE.md\"\n{TO_RULE}"), "")
+        .exits(0)
+        .says("now scoped");
+    assert!(repo.read("web/FEATURE.md").ends_with(&feature));
+    assert!(repo.read(".claude/rules/cart.md").ends_with("\n@../../web/FEATURE.md\n"));
+    assert_eq!(repo.read("CLAUDE.md"), "Docs: [web/FEATURE.md](web/FEATURE.md)\n");
+    assert!(loaded(&repo, "web/cart.tsx").contains("Point 1 on pages"));
+    assert!(!loaded(&repo, "api/main.py").contains("Point 1 on pages"));
+}
+
+#[test]
+fn text_from_an_agents_file_joins_that_of_its_package() {
+    let (guide, import) = (guide(), "@AGENTS.md\n");
+    let repo = shop(&[
+        ("CLAUDE.md", import),
+        ("AGENTS.md", &guide),
+        ("web/CLAUDE.md", import),
+        ("web/AGENTS.md", "Pages.\n"),
+    ]);
+    run_plan(&repo, "[[move]]\nfile = \"AGENTS.md\"\nline = 5\nto = \"package\"\ntarget = \"web\"", "")
+        .exits(0);
+    assert!(repo.read("web/AGENTS.md").contains("Point 1 on pages"));
+    assert_eq!(repo.read("web/CLAUDE.md"), import);
+}
+
+#[test]
+fn a_new_skill_hides_no_command() {
+    let repo = shop(&[(".claude/commands/frontend.md", "Build it.\n")]);
+    let plan = section(5, "to = \"skill\"\ndescription = \"For pages\"");
+    run_plan(&repo, &plan, "").exits(0).says(".claude/skills/frontend-2/SKILL.md");
+}
+
+#[test]
+fn a_reference_is_noted_only_if_it_is_parted_from_its_section() {
+    let repo = shop(&[("CLAUDE.md", &(guide() + "\nSee the Frontend section.\n"))]);
+    let to_web = format!("{TO_RULE}\ntarget = \".claude/rules/web.md\"");
+    run_plan(&repo, &section(5, &to_web), "--dry-run").exits(0).says("it seems to refer to \"Frontend\"");
+    let both = run_plan(&repo, &(section(5, &to_web) + &section(20, &to_web)), "--dry-run").exits(0);
+    assert!(!both.stdout.contains("it seems to refer"), "{}", both.stdout);
 }

@@ -65,7 +65,7 @@ fn id_of(world: &World, path: &str) -> Option<FileId> {
 fn loads_for_its_files(after: &World, session: &Session, one: &Placed) -> Result<(), String> {
     let (snapshot, target) = (after.snapshot(), &one.target);
     let read = |path: &str| session.read(&after.view().root.join(path), &mut History::default());
-    let is_readable = |path: &str| path != target && read(path).refusal.is_none();
+    let is_readable = |path: &str| path != target && path != one.holder() && read(path).refusal.is_none();
     let mut samples = Vec::new();
     if one.asked.to == Destination::Rule {
         let patterns = rule_patterns(&one.asked.paths.iter().map(String::as_str).collect::<Vec<_>>());
@@ -85,12 +85,12 @@ fn loads_for_its_files(after: &World, session: &Session, one: &Placed) -> Result
         });
         samples.push(found.ok_or_else(|| format!("{written} has no file that Claude would read"))?);
     }
-    let id = id_of(after, target);
+    let id = id_of(after, one.holder());
     let loads = |path: &str| {
         read(path).loads.iter().chain(&session.at_launch().loads).any(|load| Some(load.file) == id)
     };
     match samples.iter().find(|path| !loads(path)) {
-        Some(path) => Err(format!("{target} would not load on a read of {path}")),
+        Some(path) => Err(format!("{} would not load on a read of {path}", one.holder())),
         None => Ok(()),
     }
 }

@@ -2,12 +2,12 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use ctxgate_context::{FileId, World, claude, file_name, parent};
+use ctxgate_context::{FileId, World, file_name, parent};
 use rustc_hash::FxHashSet;
 
 use super::{
     Note, Placed, document_at, frontmatter,
-    place::{has_other_readers, is_rule},
+    place::{has_other_readers, is_rule, may_take_paths},
 };
 use crate::{
     links::{links, relative, url},
@@ -38,6 +38,7 @@ impl Drafts {
             match (one.stays_put(), one.asked.to) {
                 (true, Destination::Rule) => drafts.scope(world, one.file, &one.source, &one.asked.paths),
                 (true, _) => {}
+                (false, _) if one.is_wrapped => drafts.wrap(world, one),
                 (false, _) => {
                     drafts.give(world, one);
                     by_source.entry(&one.source).or_default().push(one);
@@ -66,6 +67,14 @@ impl Drafts {
         let document = world.document(file);
         let body = Piece::Copy(path.into(), document.body_start()..document.source.len());
         self.files.insert(path.into(), vec![Piece::New(frontmatter::with_paths(document, paths)), body]);
+    }
+
+    /// Writes a rule that only imports a document. The document needs the `paths` too, or it loads at launch.
+    fn wrap(&mut self, world: &World, one: &Placed) {
+        self.scope(world, one.file, &one.source, &one.asked.paths);
+        let import = relative(parent(&one.target), &one.source).replace(' ', "\\ ");
+        let rule = format!("{}@{import}\n", frontmatter::of_rule(&one.asked.paths));
+        self.files.insert(one.target.clone(), vec![Piece::New(rule)]);
     }
 
     /// Adds a move's text to its target.
@@ -98,12 +107,8 @@ impl Drafts {
             }
             let path = world.show(imported);
             let is_shared = layout.references().filter(|other| other.file() == Some(imported)).count() > 1;
-            let is_well_known =
-                claude::is_directory_file(file_name(&path)) || file_name(&path) == "README.md";
             let whole = 0..world.document(imported).source.len();
-            let is_generated = crate::generated::within(world.document(imported), &whole).is_some();
-            let is_plain = path.ends_with(".md") && world.document(imported).paths().is_empty();
-            if is_plain && !is_shared && !is_well_known && !is_generated && !self.files.contains_key(&path) {
+            if may_take_paths(world, imported) && !is_shared && !self.files.contains_key(&path) {
                 self.scope(world, imported, &path, &one.asked.paths);
                 self.scope_imports(world, one, imported, &whole);
             } else {
@@ -181,7 +186,7 @@ fn missing_definitions(world: &World, one: &Placed, is_inside: impl Fn(usize) ->
 
 /// The line in the file `from` that says where a move's text is, and when to read it.
 pub(super) fn pointer(one: &Placed, from: &str) -> String {
-    let link = format!("[{}]({})", one.target, url(&relative(parent(from), &one.target)));
+    let link = format!("[{}]({})", one.holder(), url(&relative(parent(from), one.holder())));
     let description = one.asked.description.as_deref().map(|text| text.trim().trim_end_matches('.'));
     match (one.asked.to, description.filter(|text| !text.is_empty())) {
         (_, Some(description)) => format!("{description}: read {link}."),

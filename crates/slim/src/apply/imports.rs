@@ -80,6 +80,6 @@ fn unimport(source: &str, span: &Range<usize>, whole: Option<&Placed>, path: &st
     }
     let description = one.asked.description.as_deref().filter(|_| one.asked.to == Destination::Pointer);
     let title = description.map(|text| format!(" \"{}\"", text.trim().replace(['"', '(', ')'], "'")));
-    let text = if one.stays_put() { &source[span.start + 1..span.end] } else { &one.target };
-    format!("[{text}]({}{})", url(&relative(parent(to), &one.target)), title.unwrap_or_default())
+    let text = if one.holder() == one.source { &source[span.start + 1..span.end] } else { &one.target };
+    format!("[{text}]({}{})", url(&relative(parent(to), one.holder())), title.unwrap_or_default())
 }

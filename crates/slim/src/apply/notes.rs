@@ -1,6 +1,7 @@
 //! Finds the words that a move may leave pointing at nothing. Only a reader can mend them.
 
 use ctxgate_context::World;
+use ctxgate_policy::Secrets;
 use serde::Serialize;
 
 use super::{Placed, document_at};
@@ -34,7 +35,7 @@ impl Note {
         let start: usize = old.source.split_inclusive('\n').take(self.line - 1).map(str::len).sum();
         let key = line_key(old.source[start..].lines().next().unwrap_or_default());
         let moved = placed.iter().find(|one| one.source == self.path && one.span.contains(&start));
-        let path = moved.map_or(&self.path, |one| &one.target).clone();
+        let path = moved.map_or(&*self.path, Placed::holder).to_owned();
         let new = texts.iter().find(|(own, _)| *own == path).and_then(|(_, text)| text.as_deref());
         let found =
             new.and_then(|text| text.lines().position(|line| !line.is_empty() && line_key(line) == key));
@@ -62,12 +63,16 @@ pub(super) fn all(world: &World, placed: &[Placed]) -> Vec<Note> {
                     && !lower.starts_with('#')
                     && !lower.contains("](#")
             };
+            let goes_along = |other: &Placed| {
+                other.file == one.file && other.target == one.target && other.span.contains(&start)
+            };
             let text = match direction(&lower) {
                 Some(words) if one.span.contains(&start) => {
                     format!("it says \"{words}\", which may mean text that is still in {}", one.source)
                 }
-                _ if !one.span.contains(&start) && names_it() => {
-                    format!("it seems to refer to a section that is now in {}", one.target)
+                _ if names_it() && !placed.iter().any(goes_along) => {
+                    let title = Secrets::mask(&one.title);
+                    format!("it seems to refer to \"{title}\", which is now in {}", one.target)
                 }
                 _ => continue,
             };

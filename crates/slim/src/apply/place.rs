@@ -27,11 +27,18 @@ pub struct Placed {
     /// The heading's own lines, unless the whole file moves.
     pub(crate) heading: Option<Range<usize>>,
     pub(crate) title: String,
+    /// Whether the text stays in its document, which the rule at `target` then imports.
+    pub(crate) is_wrapped: bool,
 }
 
 impl Placed {
     pub(crate) fn stays_put(&self) -> bool {
         self.source == self.target
+    }
+
+    /// The file that has the text afterwards.
+    pub(crate) fn holder(&self) -> &str {
+        if self.is_wrapped { &self.source } else { &self.target }
     }
 }
 
@@ -88,7 +95,10 @@ fn find_text(world: &World, asked: &Move) -> Result<Placed, String> {
     }
     let name = file_name(&source).trim_end_matches(".md");
     let title = parts.first().filter(|first| first.depth == 1).map_or(name, |first| &first.title);
+    // People read such a document where it is, and other texts tell them to update it there.
+    let is_document = is_only_imported(world, file) && may_take_paths(world, file);
     Ok(Placed {
+        is_wrapped: is_document && part.is_none() && asked.to == Destination::Rule && asked.target.is_none(),
         asked: asked.clone(),
         target: String::new(),
         file,
@@ -134,6 +144,14 @@ pub(super) fn is_only_imported(world: &World, file: FileId) -> bool {
     !places.iter().flat_map(|(_, place)| place.references()).any(|own| own.file() == Some(file))
 }
 
+/// Whether an imported file is a plain document, in which frontmatter with `paths` would disturb nothing.
+pub(super) fn may_take_paths(world: &World, file: FileId) -> bool {
+    let (path, document) = (world.show(file), world.document(file));
+    let is_well_known = claude::is_directory_file(file_name(&path)) || file_name(&path) == "README.md";
+    let is_generated = generated::within(document, &(0..document.source.len())).is_some();
+    path.ends_with(".md") && document.paths().is_empty() && !is_well_known && !is_generated
+}
+
 /// Whether other tools read the file as an `AGENTS.md`. They know nothing of rules and skills.
 pub(crate) fn has_other_readers(world: &World, file: FileId) -> bool {
     let places = world.layout().places();
@@ -144,11 +162,9 @@ pub(crate) fn has_other_readers(world: &World, file: FileId) -> bool {
 fn find_target(world: &World, next: &Placed, earlier: &[Placed], all: &[Move]) -> Result<String, String> {
     let (asked, is_whole) = (&next.asked, next.heading.is_none());
     let stem = file_name(&next.source).trim_end_matches(".md");
-    let name = slug(if is_whole && !claude::is_directory_file(file_name(&next.source)) {
-        stem
-    } else {
-        &next.title
-    });
+    // A name in capitals, such as FEATURE.md, is one that many directories use.
+    let is_named = is_whole && stem.contains(char::is_lowercase);
+    let name = slug(if is_named { stem } else { &next.title });
     let unused = |path_for: &dyn Fn(&str) -> String| {
         let is_taken = |path: &String| {
             let listing = world.snapshot().dir(parent(path)).map(|dir| world.snapshot().list(dir));
@@ -157,6 +173,10 @@ fn find_target(world: &World, next: &Placed, earlier: &[Placed], all: &[Move]) -
                 || all.iter().any(|other| other.target.as_ref() == Some(path))
         };
         let names = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}-{number}")));
+        // A skill would hide the command of its name.
+        let is_command =
+            |name: &String| world.snapshot().node(&format!("{}/commands/{name}.md", claude::DIR)).is_some();
+        let names = names.filter(|name| asked.to != Destination::Skill || !is_command(name));
         let mut paths = names.map(|name| real_path(world, &path_for(&name)));
         paths.find(|path| !path.as_ref().is_ok_and(is_taken)).expect("the numbers never run out")
     };
@@ -166,7 +186,7 @@ fn find_target(world: &World, next: &Placed, earlier: &[Placed], all: &[Move]) -
         (Destination::Rule, None) => unused(&|name| format!("{}/{}/{name}.md", claude::DIR, claude::RULES))?,
         (Destination::Skill, None) => unused(&|name| format!("{}/skills/{name}/SKILL.md", claude::DIR))?,
         (Destination::Pointer, None) => unused(&|name| format!("docs/{name}.md"))?,
-        (Destination::Package, dir) => package_file(world, dir.unwrap_or_default())?,
+        (Destination::Package, dir) => package_file(world, next.file, dir.unwrap_or_default())?,
         (Destination::Skill, Some(dir)) if !dir.ends_with(".md") => {
             real_path(world, &format!("{dir}/SKILL.md"))?
         }
@@ -195,7 +215,8 @@ fn find_target(world: &World, next: &Placed, earlier: &[Placed], all: &[Move]) -
 }
 
 /// A new `CLAUDE.md` would hide every `AGENTS.md` from a launch beside it, so a team with only those gets another.
-fn package_file(world: &World, written: &str) -> Result<String, String> {
+/// Text from an `AGENTS.md` also goes to the package's own, if that loads, so that other tools keep it.
+fn package_file(world: &World, source: FileId, written: &str) -> Result<String, String> {
     let dir = written.trim_start_matches('/');
     let dir = if claude::is_directory_file(file_name(dir)) { parent(dir) } else { dir };
     let dir = real_path(world, dir)?;
@@ -203,10 +224,12 @@ fn package_file(world: &World, written: &str) -> Result<String, String> {
         return Err(format!("{written} is no directory below the repository's root"));
     }
     let has_own = world.snapshot().node(&format!("{dir}/{}", claude::INSTRUCTIONS)).is_some();
-    let uses_agents = world.launch_context(&dir).loads().any(|load| load.why == Why::Agents);
+    let (launch, agents) = (world.launch_context(&dir), format!("{dir}/{}", claude::AGENTS));
+    let uses_agents = !has_own && launch.loads().any(|load| load.why == Why::Agents);
+    let is_shared = has_other_readers(world, source) && launch.files().any(|file| world.show(file) == agents);
     real_path(
         world,
-        &format!("{dir}/{}", if uses_agents && !has_own { claude::AGENTS } else { claude::INSTRUCTIONS }),
+        &if uses_agents || is_shared { agents } else { format!("{dir}/{}", claude::INSTRUCTIONS) },
     )
 }
 
