@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use ctxgate_checks::{Comments, Gate, Outcome};
+use ctxgate_checks::{ALL, Check, Comments, Gate, Outcome};
 use ctxgate_compare::{Baseline, Memo};
 use ctxgate_context::World;
 use ctxgate_policy::{Finding, Policy};
@@ -82,17 +82,19 @@ fn every_shortcut_gives_the_answer_of_a_full_comparison() {
             world = next;
         }
     }
-    assert!(
-        by_shortcut.len() >= 10 && all.len() >= 17,
-        "the histories are too tame: {by_shortcut:?} of {all:?}"
-    );
+    let is_compared = |check: &&Check| !matches!(check, Check::Worktrees(_)) && !check.info().is_about_memory;
+    let silent: Vec<_> =
+        ALL.iter().filter(is_compared).map(|check| check.info().id).filter(|id| !all.contains(id)).collect();
+    assert!(silent.is_empty(), "no history makes these fire: {silent:?}");
+    assert!(by_shortcut.len() >= 15, "the histories are too tame: {by_shortcut:?}");
 }
 
 #[test]
 fn regressions_are_the_difference_of_two_plain_checks() {
     // These can get worse, or know more in a comparison than in a plain check. The last four still report
     // all that a plain check newly does.
-    const SPECIAL: [&str; 14] = [
+    const SPECIAL: [&str; 15] = [
+        "stale-symbol",
         "budget",
         "codex-cut",
         "listing-overflow",
@@ -116,7 +118,10 @@ fn regressions_are_the_difference_of_two_plain_checks() {
         random::edit(&mut rng, &mut after);
         let has_rename = before.keys().any(|path| !after.contains_key(path))
             && after.keys().any(|path| !before.contains_key(path));
-        if has_rename {
+        // A text that gives way to an import of its twin counts as moved too.
+        let gains_stub =
+            after.iter().any(|(path, text)| text.contains("@AGENTS.md") && before.get(path) != Some(text));
+        if has_rename || gains_stub {
             continue;
         }
         let prints = |findings: &[Finding], skipped: &[&str]| -> BTreeSet<String> {
@@ -133,7 +138,8 @@ fn regressions_are_the_difference_of_two_plain_checks() {
         assert_eq!(
             prints(&outcome.findings, &SPECIAL),
             &prints(&new, &SPECIAL) - &prints(&old, &[]),
-            "seed {seed}"
+            "seed {seed}: {before:#?} became {after:#?}: {:#}",
+            shown(&outcome)
         );
         assert_eq!(
             prints(&outcome.fixed, &SPECIAL),
@@ -142,7 +148,7 @@ fn regressions_are_the_difference_of_two_plain_checks() {
         );
         if before.values().all(|text| !text.contains("ctxgate")) {
             assert!(
-                (&prints(&new, &SPECIAL[..10]) - &prints(&old, &[]))
+                (&prints(&new, &SPECIAL[..11]) - &prints(&old, &[]))
                     .is_subset(&prints(&outcome.findings, &[])),
                 "seed {seed}"
             );

@@ -64,6 +64,9 @@ const LINES: &[&str] = &[
     "<!-- ctxgate: allow conflict: meant -->",
     "a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a",
     "guide.md",
+    "Orders go through `parseOrder`.",
+    concat!("Log in with ghp", "_Kq7ZtW2mB9xLd4RfH8sVn3YcP6jGa1UeT5wQ"),
+    "H\0e\0l\0l\0o\0",
 ];
 const SETTINGS: &[&str] = &[
     r#"{"claudeMdExcludes": ["**/a/CLAUDE.md"]}"#,
@@ -118,7 +121,17 @@ fn prose(rng: &mut Rng) -> String {
 
 fn add(rng: &mut Rng, tree: &mut Tree, kind: usize) {
     let (name, text) = match kind {
-        0..4 => (pick(rng, CODE), pick(rng, &["build:\n", "check:\n"]).into()),
+        16 => {
+            // Each of these takes several files at once, which chance seldom brings together.
+            let scenes: [&[(&str, &str)]; 3] = [
+                &[(".claude/rules/r.md", "---\npaths: a/**\n---\n@../../notes.md\n"), ("notes.md", LINES[6])],
+                &[(".claude/settings.json", SETTINGS[5]), (LISTED[0], KEYS[2])],
+                &[("CLAUDE.md", "Orders go through `parseOrder`.\n"), ("x.ts", "parseOrder:\n")],
+            ];
+            return tree
+                .extend(scenes[rng.usize(..3)].iter().map(|&(path, text)| (path.into(), text.into())));
+        }
+        0..4 => (pick(rng, CODE), pick(rng, &["build:\n", "check:\n", "parseOrder:\n"]).into()),
         4..7 => {
             (pick(rng, INSTRUCTIONS), if rng.usize(..8) == 0 { pick(rng, LINKS).into() } else { prose(rng) })
         }
@@ -155,7 +168,7 @@ fn add(rng: &mut Rng, tree: &mut Tree, kind: usize) {
 pub fn tree(rng: &mut Rng) -> Tree {
     let mut tree = Tree::new();
     for _ in 0..rng.usize(5..30) {
-        let kind = rng.usize(..16);
+        let kind = rng.usize(..17);
         add(rng, &mut tree, kind);
     }
     tree
@@ -179,7 +192,7 @@ pub fn edit(rng: &mut Rng, tree: &mut Tree) {
                 *tree = tree.iter().map(|(path, text)| (path.replacen("b/", "c/", 1), text.clone())).collect()
             }
             10 => {
-                let kind = rng.usize(..16);
+                let kind = rng.usize(..17);
                 add(rng, tree, kind);
             }
             _ => tree.retain(|path, _| !CODE.iter().any(|name| path.ends_with(name)) || rng.usize(..4) > 0),

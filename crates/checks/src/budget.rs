@@ -62,9 +62,7 @@ impl Budget {
     fn difference<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
         let Some(side) = changes.first().map(|change| change.newer) else { return Difference::default() };
         let tightest = side.policy.tightest();
-        if !costs::may_differ(changes, |before, after| {
-            before != after && is_near(before.max(after), tightest.launch.min(tightest.read))
-        }) {
+        if !costs::may_differ(changes, costs::Shift::Above(nearly(tightest.launch.min(tightest.read)))) {
             return Difference::default();
         }
         let (mut worse, mut mended, mut near) = (Vec::new(), Vec::new(), Vec::new());
@@ -72,8 +70,8 @@ impl Budget {
             if measure.after <= measure.budget {
                 let was_over = measure.before.is_some_and(|before| before.cost > measure.budget);
                 mended.extend((was_over && changes.len() == 1).then_some(measure));
-                let was_clear = measure.before.is_some_and(|before| !is_near(before.cost, measure.budget));
-                let comes_near = was_clear && is_near(measure.after, measure.budget);
+                let was_clear = measure.before.is_some_and(|before| before.cost <= nearly(measure.budget));
+                let comes_near = was_clear && measure.after > nearly(measure.budget);
                 near.extend((comes_near && measure.limits.is_chosen(measure.kind)).then_some(measure));
             } else if measure.after.over(measure.budget) > self.former_excess(&measure) {
                 worse.push(measure);
@@ -143,8 +141,9 @@ impl Budget {
     }
 }
 
-fn is_near(cost: Tokens, budget: Tokens) -> bool {
-    u128::from(cost.0) * 100 > u128::from(budget.0) * NEAR_PERCENT
+/// The most that is not yet near a budget.
+fn nearly(budget: Tokens) -> Tokens {
+    Tokens((u128::from(budget.0) * NEAR_PERCENT / 100) as u64)
 }
 
 /// `incidental` is the part of the growth that says nothing new.

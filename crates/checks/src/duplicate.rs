@@ -1,9 +1,6 @@
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
-use ctxgate_compare::{
-    key_index::{KeyIndex, hash},
-    pairs::{self, Occasion, Pair},
-};
+use ctxgate_compare::pairs::{self, Occasion, Pair};
 use ctxgate_context::{Document, FileId, Tokens};
 use rustc_hash::FxHashSet;
 
@@ -27,22 +24,8 @@ const MIN_SHARED: usize = 90;
 /// Less is not worth an edit, and is only noted.
 const MIN_WASTE: Tokens = Tokens(70);
 
-/// The passages of all files.
-#[derive(Default)]
-struct Repeats(KeyIndex);
-
 fn passages_of(side: &Side, id: FileId) -> Arc<Vec<Passage>> {
     if side.is_prose(id) { side.world.document(id).derived(passages::find) } else { Arc::default() }
-}
-
-/// A file's passages and its whole text, sorted. Each has for a variant which copy in which file it is.
-fn keys(side: &Side, id: FileId) -> Vec<(u64, u64)> {
-    let (passages, file) = (passages_of(side, id), hash(side.real(id)));
-    let copies = passages.chunk_by(|a, b| a.hash == b.hash).flat_map(|copies| copies.iter().zip(0..));
-    let mut keys: Vec<_> = copies.map(|(passage, copy)| (passage.hash, file.wrapping_add(copy))).collect();
-    keys.extend(whole_text(side, id).map(|text| (text, file)));
-    keys.sort_unstable();
-    keys
 }
 
 /// Each of `inner`'s passages that `outer` has too, with where it has it. Both are sorted by hash.
@@ -88,21 +71,14 @@ impl StateCheck for Duplicate {
             |id| passages_of(side, id),
             |[a, b]| overlaps(side, [a.0, b.0], [&a.1, &b.1]),
         );
-        // An edit matters only if a passage that came or went, or the whole text, stands somewhere else too.
-        let matters = |side: &Side, other: &Side, id: FileId| {
-            let (own, kept) = (keys(side, id), keys(other, id));
-            let mut changed = own.iter().filter(|key| kept.binary_search(key).is_err());
-            side.memo.get::<Repeats>().0.ask(
-                side,
-                |id| keys(side, id),
-                |known| changed.any(|(key, _)| known.has_variants(*key)),
-            )
+        // An edit matters only if the file, before or after it, shares enough with one beside it.
+        let matters = |side: &Side, id: FileId| {
+            let (own, others) = (passages_of(side, id), pairs::companions(side, id));
+            let all = Document::derive_all(&side.prose_of(&others), 0, passages::find);
+            others.iter().zip(&all).any(|(&other, theirs)| overlaps(side, [other, id], [theirs, &own]))
         };
-        let edited = change
-            .edited
-            .iter()
-            .copied()
-            .filter(|&id| matters(side, &change.older, id) || matters(&change.older, side, id));
+        let edited =
+            change.edited.iter().copied().filter(|&id| matters(side, id) || matters(&change.older, id));
         edited.chain(met).collect()
     }
 

@@ -26,7 +26,7 @@ impl ChangeCheck for Growth {
         let is_first =
             || changes.iter().all(|change| change.older.world.documents().iter().all(|old| old.is_blank()));
         let mut grown = Vec::new();
-        if costs::may_differ(changes, |before, after| after.over(before) > tightest) && !is_first() {
+        if costs::may_differ(changes, costs::Shift::RiseOfMoreThan(tightest)) && !is_first() {
             costs::measure(side, changes, |measure| {
                 grown.extend((measure.growth() > measure.limits.growth).then_some(measure))
             });

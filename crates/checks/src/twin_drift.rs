@@ -73,10 +73,11 @@ impl TwinDrift {
         let twins = others.iter().filter(is_file).filter_map(Reference::file);
         let mut twins =
             twins.filter(|&twin| !imports(id, twin) && !imports(twin, id) && !change.is_rewritten(twin));
-        let (before, after) =
-            (Lines::of(change.older.document_at(path)?), Lines::of(side.world.document(id)));
-        let twin = twins.find(|&twin| before.is_near_copy_of(&Lines::of(side.world.document(twin))))?;
-        let theirs = Lines::of(side.world.document(twin));
+        let older = change.older.document_at(path)?;
+        let twin =
+            twins.find(|&twin| Lines::of(older).is_near_copy_of(&Lines::of(side.world.document(twin))))?;
+        let [before, after, theirs] =
+            [older, side.world.document(id), side.world.document(twin)].map(|it| Lines::of(it));
 
         let is_added = |line: &String| !before.0.contains(line) && !theirs.0.contains(line);
         let added = after.0.iter().filter(|line| is_added(line)).count();

@@ -83,15 +83,47 @@ pub fn measure<'a>(side: &Side<'a>, changes: &'a [Change<'a>], mut visit: impl F
     }
 }
 
-/// Whether some context, older and newer, could satisfy `wanted`. It spares a walk over all directories.
-pub fn may_differ(changes: &[Change], wanted: impl Fn(Tokens, Tokens) -> bool) -> bool {
+/// A way in which a change can alter the cost of a context.
+#[derive(Clone, Copy)]
+pub enum Shift {
+    Any,
+    /// In either direction, with more than this on one side.
+    Above(Tokens),
+    RiseOfMoreThan(Tokens),
+    Fall,
+}
+
+impl Shift {
+    fn is(self, before: Tokens, after: Tokens) -> bool {
+        match self {
+            Self::Any => before != after,
+            Self::Above(limit) => before != after && before.max(after) > limit,
+            Self::RiseOfMoreThan(limit) => after.over(before) > limit,
+            Self::Fall => after < before,
+        }
+    }
+
+    /// Goes by bounds alone. The two worlds share their layout.
+    fn is_possible(self, older: &World, newer: &World) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Above(limit) => newer.may_cost_more_than(limit) || older.may_cost_more_than(limit),
+            Self::RiseOfMoreThan(limit) => newer.most_growth_since(older) > limit,
+            Self::Fall => older.most_growth_since(newer).0 > 0,
+        }
+    }
+}
+
+/// Whether some context could show `shift`. It spares a walk over all directories.
+pub fn may_differ(changes: &[Change], shift: Shift) -> bool {
     changes.iter().all(|change| {
         change.touches_instructions()
-            && (!change.keeps_layout() || {
-                let (after, before) =
-                    (change.newer.world.costs().all(), change.older_instructions().costs().all());
-                before.iter().zip(after).any(|(&before, &after)| wanted(before, after))
-            })
+            && (!change.keeps_layout()
+                || shift.is_possible(change.older_instructions(), change.newer.world) && {
+                    let (after, before) =
+                        (change.newer.world.costs().all(), change.older_instructions().costs().all());
+                    before.iter().zip(after).any(|(&before, &after)| shift.is(before, after))
+                })
     })
 }
 
@@ -175,7 +207,7 @@ pub fn rows(measures: &[Measure]) -> Vec<Row> {
 /// The contexts that cost more or less than under the older instructions.
 pub fn changed<'a>(side: &Side<'a>, changes: &'a [Change<'a>]) -> Vec<Row> {
     let mut changed = Vec::new();
-    if may_differ(changes, |before, after| before != after) {
+    if may_differ(changes, Shift::Any) {
         measure(side, changes, |measure| {
             changed.extend(measure.before.filter(|before| before.cost != measure.after).map(|_| measure))
         });

@@ -3,7 +3,6 @@
 mod change;
 pub mod costs;
 mod focus;
-pub mod key_index;
 mod memo;
 mod moves;
 mod pairing;
@@ -17,7 +16,7 @@ pub mod timeline;
 
 pub use change::{Baseline, Change, PolicyChange};
 pub use focus::Focus;
-pub use memo::Memo;
+pub use memo::{Memo, hash};
 pub use pairing::Difference;
 pub use side::Side;
 pub use successor::Successors;

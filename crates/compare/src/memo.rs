@@ -20,3 +20,8 @@ impl Memo {
         value.clone().downcast().expect("each value is kept under its own type")
     }
 }
+
+/// Stands for a value in a set that is kept for a whole run.
+pub fn hash(value: impl std::hash::Hash) -> u64 {
+    std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, value)
+}

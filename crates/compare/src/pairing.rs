@@ -10,7 +10,7 @@ use ctxgate_context::Document;
 use ctxgate_policy::{Finding, Identity, Level, Spot, letters};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{change::Change, key_index::hash, side::Side};
+use crate::{change::Change, hash, side::Side};
 
 /// What a change made worse, and what it mended. The latter are findings of the older side.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use ctxgate_context::{Context, FileId, Load, Why, file_name, home, limits, parent, pattern::Name};
+use ctxgate_context::{Atlas, Context, FileId, Load, Why, file_name, home, limits, parent, pattern::Name};
 use rustc_hash::FxHashMap;
 
 use crate::{change::Change, focus::Focus, side::Side};
@@ -49,15 +49,21 @@ pub fn together<T>(
     focus: &Focus,
     mut find: impl FnMut([FileId; 2]) -> Option<T>,
 ) -> Vec<(Pair, T)> {
-    if !side.files(focus).iter().any(|id| wanted[id.index()]) {
-        return Vec::new();
-    }
+    let bounds = side
+        .files(focus)
+        .into_iter()
+        .filter(|id| wanted[id.index()])
+        .map(|id| side.world.layout().bounds(id));
+    let Some(bounds) = bounds.reduce(|a, b| if a == b { a } else { "" }) else { return Vec::new() };
+    // The edit of one package's own file needs no survey of the rest.
+    let package = (!bounds.is_empty()).then(|| Atlas::under(side.world, bounds)).flatten();
+    let atlas = package.as_ref().unwrap_or_else(|| side.world.atlas());
     let (mut found, mut work) = (Vec::<(Pair, T, usize)>::new(), 0);
     // For each pair that has been looked at, its place in `found`.
     let mut seen: FxHashMap<[FileId; 2], Option<usize>> = FxHashMap::default();
     let mut by_files: FxHashMap<Vec<FileId>, Vec<usize>> = FxHashMap::default();
     let mut files = Vec::new();
-    for (at, group) in side.world.atlas().groups().iter().enumerate() {
+    for (at, group) in atlas.groups().iter().enumerate() {
         let area = &group.first;
         for (context, occasion) in std::iter::once((&area.launch, Occasion::Launch))
             .chain(area.reads().map(|(context, name)| (context, Occasion::read(name))))
@@ -118,6 +124,19 @@ pub fn together<T>(
         .map(|(pair, value, _)| (pair, value))
         .filter(|(pair, _)| pair.files.iter().all(|&id| side.is_live(id)))
         .collect()
+}
+
+/// The files that may load together with `id`, itself included. For a package's own file these are few.
+pub fn companions(side: &Side, id: FileId) -> Vec<FileId> {
+    let bounds = side.world.layout().bounds(id);
+    let Some(package) = (!bounds.is_empty()).then(|| Atlas::under(side.world, bounds)).flatten() else {
+        return side.world.layout().file_ids().collect();
+    };
+    let contexts = package.groups().iter().flat_map(|group| group.first.contexts());
+    let mut files: Vec<FileId> = contexts.flat_map(|context| context.files()).chain([id]).collect();
+    files.sort_unstable();
+    files.dedup();
+    files
 }
 
 /// What makes a context load in a directory.

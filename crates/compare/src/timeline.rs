@@ -9,7 +9,7 @@ use ctxgate_context::{
 use ctxgate_policy::{Blame, letters, text::is_prose};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::key_index::hash;
+use crate::hash;
 
 /// A line is looked for in at most this many of the other files that its commit changed.
 const MAX_SOURCES: usize = 200;

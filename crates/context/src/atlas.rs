@@ -101,6 +101,13 @@ impl Atlas {
         }
     }
 
+    /// Only `dir` and what is under it, surveyed afresh. Its contexts have no [`Costs`].
+    pub fn under(world: &World, dir: &str) -> Option<Self> {
+        let survey = Survey { world, matches: AtomicUsize::new(0) };
+        let root = survey.area(world.snapshot().dir(dir)?, &world.reading().at(dir), None, None);
+        Some(Self { root, groups: OnceLock::new() })
+    }
+
     /// Every directory, each before those in it, in the order of their names.
     pub fn areas(&self) -> impl Iterator<Item = &Arc<Area>> {
         self.areas_around("")

@@ -5,6 +5,7 @@
 //! together, and carries them from one commit to the next.
 
 mod atlas;
+mod ceiling;
 pub mod claude;
 pub mod codex;
 pub mod document;
@@ -32,6 +33,7 @@ pub use document::{Document, Library};
 pub use files::{Files, Resolved, Uncounted};
 pub use layout::{File, FileId, Layout, Place, Reference, Rule, Target, is_importable};
 pub use live::Live;
+pub use outside_layout::Instructions;
 pub use path::{AbsPath, ancestors, extension, file_name, join, parent};
 pub use reader::{Reader, Reading};
 pub use session::{Explain, History, Load, Options, Reason, Scope, Session, Skip, Step, Why};

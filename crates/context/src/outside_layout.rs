@@ -59,7 +59,21 @@ impl OutsideLayout {
     }
 }
 
+/// Stands for all the texts of a world, skills included, without keeping its tree in memory.
+pub struct Instructions(Arc<[Arc<Document>]>, Arc<OnceLock<Folders>>);
+
+impl Instructions {
+    /// True for worlds across changes to code alone.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) && Arc::ptr_eq(&self.1, &other.1)
+    }
+}
+
 impl World {
+    pub fn instructions(&self) -> Instructions {
+        Instructions(self.documents().clone(), self.outside_layout.folders.clone())
+    }
+
     /// The sorted paths in `.claude` folders of skills, commands and subagents, and those that only Codex reads.
     pub fn paths_outside_layout(&self) -> &[String] {
         &self.outside_layout.paths

@@ -1,12 +1,22 @@
 //! Token counts. This is the only module that knows the tokenizer.
 
-use std::{fmt, iter::Sum, ops::Add, sync::LazyLock};
+use std::{
+    fmt,
+    hash::{BuildHasher, RandomState},
+    iter::Sum,
+    ops::Add,
+    sync::{LazyLock, Mutex, PoisonError},
+};
 
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokwc::claude::{ClaudeTokenizer, ClaudeVersion};
 
 const TOKENIZER: ClaudeTokenizer = ClaudeTokenizer::new(ClaudeVersion::V5_5);
+
+/// A text of this many bytes is counted in parts.
+const LARGE: usize = 8 * 1024;
 
 /// The tokenizer counts a whole message. One letter is one token, so the rest is the message's frame.
 static FRAME: LazyLock<usize> = LazyLock::new(|| TOKENIZER.token_count("a") - 1);
@@ -20,6 +30,30 @@ pub struct Tokens(pub u64);
 
 impl Tokens {
     pub fn count(text: &str) -> Self {
+        if text.len() < LARGE { Self::count_whole(text) } else { Self::count_in_parts(text) }
+    }
+
+    /// A history has hundreds of versions of one large file, which share nearly all their parts. No token
+    /// reaches from a line's end to a mark at the start of the next, so a letter can stand in for a neighbour.
+    fn count_in_parts(text: &str) -> Self {
+        static KNOWN: LazyLock<(RandomState, Mutex<FxHashMap<u64, Tokens>>)> =
+            LazyLock::new(Default::default);
+        let (hasher, known) = (&KNOWN.0, || KNOWN.1.lock().unwrap_or_else(PoisonError::into_inner));
+        let (mut total, mut start, seam) = (Self(0), 0, Self::count_whole("a\n-"));
+        for end in cuts(text).chain([text.len()]) {
+            let before = if start > 0 { "a\n" } else { "" };
+            let framed = [before, &text[start..end], if end < text.len() { "-" } else { "" }];
+            let key = hasher.hash_one(framed);
+            let cached = known().get(&key).copied();
+            let own = cached.unwrap_or_else(|| Self::count_whole(&framed.concat()));
+            known().insert(key, own);
+            total = (total + own).over(if start > 0 { seam } else { Self(0) });
+            start = end;
+        }
+        total
+    }
+
+    fn count_whole(text: &str) -> Self {
         if text.is_empty() {
             return Self(0);
         }
@@ -44,6 +78,16 @@ impl Tokens {
             std::cmp::Ordering::Equal => "0".into(),
         }
     }
+}
+
+/// The starts of some list items and headings. Each is chosen by its own line, so an edit moves no other cut.
+fn cuts(text: &str) -> impl Iterator<Item = usize> {
+    let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+    starts.filter(|&at| {
+        let rest = &text.as_bytes()[at..];
+        let length = || memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+        rest.starts_with(b"## ") || rest.starts_with(b"- ") && (length() > 400 || length().is_multiple_of(8))
+    })
 }
 
 impl Add for Tokens {
@@ -81,6 +125,21 @@ mod tests {
     fn the_message_frame_is_not_counted() {
         assert_eq!(Tokens::count("hello, world"), Tokens(4));
         assert_eq!(Tokens::count(""), Tokens(0));
+    }
+
+    #[test]
+    fn parts_add_up_to_the_whole() {
+        const PIECES: [&str; 24] = [
+            "\n- ", "\n- ", "\n## ", "\n", "\n\n", "\r\n", " ", "  ", "\t", "word", "Word", "WORD", "'s",
+            "12", ".", "`", "**", "-", ")", ":", "é", "日本", "\u{301}", "\0",
+        ];
+        let (mut rng, mut parts) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..5000 {
+            let text: String = (0..rng.usize(1..40)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect();
+            assert_eq!(Tokens::count_in_parts(&text), Tokens::count_whole(&text), "{text:?}");
+            parts += cuts(&text).count();
+        }
+        assert!(parts > 3000, "{parts}");
     }
 
     #[test]

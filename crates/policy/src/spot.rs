@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use ctxgate_context::Document;
 use serde::Serialize;
 
-use crate::text::secrets::{Secrets, is_credential_file};
+use crate::text::secrets::Secrets;
 
 #[derive(Clone, Serialize)]
 pub struct Spot {
@@ -69,11 +69,7 @@ impl Spot {
 
     /// The credentials in its file.
     pub fn secrets(&self) -> Option<Arc<Secrets>> {
-        let document = self.document.as_ref()?;
-        Some(match is_credential_file(&self.path) {
-            true => Arc::new(Secrets::in_file(&self.path, &document.source)),
-            false => document.derived(|document| Secrets::find(&document.source)),
-        })
+        Some(Secrets::of(&self.path, self.document.as_ref()?))
     }
 
     /// The whole lines that it stands in, unless it is about a whole file or its frontmatter.

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use ctxgate_compare::{Side, key_index::KeyIndex};
+use ctxgate_compare::Side;
 use ctxgate_context::{Document, FileId};
 use ctxgate_statements::{Claim, Clash, Extensions, Relation, Vocabulary};
 
@@ -15,8 +15,6 @@ pub(crate) struct Claims {
     /// Tells what this reads from a document from what another vocabulary does.
     variant: usize,
     pub vocabulary: Vocabulary,
-    /// Each subject's stances, in all files.
-    pub subjects: KeyIndex,
 }
 
 /// Documents outlive any one gate, so the vocabularies are numbered for the whole process.
@@ -36,8 +34,7 @@ impl Claims {
         let known = all.iter().find(|claims| claims.extensions == *extensions).cloned();
         known.unwrap_or_else(|| {
             let (variant, vocabulary) = (variant_of(extensions), Vocabulary::new(extensions));
-            let claims =
-                Self { extensions: extensions.clone(), variant, vocabulary, subjects: KeyIndex::default() };
+            let claims = Self { extensions: extensions.clone(), variant, vocabulary };
             all.push_mut(Arc::new(claims)).clone()
         })
     }
@@ -51,9 +48,8 @@ impl Claims {
         document.derived_as(self.variant, |document| read(self, document))
     }
 
-    /// Those of every file, by its id.
-    pub fn in_all(&self, side: &Side) -> Vec<Arc<Vec<Claim>>> {
-        Document::derive_all(&side.prose_documents(), self.variant, |document| read(self, document))
+    pub fn in_each(&self, side: &Side, files: &[FileId]) -> Vec<Arc<Vec<Claim>>> {
+        Document::derive_all(&side.prose_of(files), self.variant, |document| read(self, document))
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
     claims::Claims,
     finding::{Conflict, subject},
 };
-use crate::prelude::*;
+use crate::{prelude::*, text::blocks};
 
 /// No more text than this is parsed for one change.
 const MAX_BYTES: usize = 32 * 1024 * 1024;
@@ -22,15 +22,20 @@ pub(super) fn find(change: &Change) -> Vec<Finding> {
     let drifts = |(id, old): (FileId, FileId), other: &str| {
         claims.vocabulary.drift(&older.document(old).visible(), &side.world.document(id).visible(), other)
     };
-    // Held against its own older text, a file shows every statement whose value changed. A copy of such a
+    // Held against their older selves, a file's changed blocks show every statement whose value changed.
+    // A copy of such a
     // statement has its longest word, which spares parsing the files that do not.
     let altered = change.rewritten().into_par_iter().with_min_len(4).filter_map(|(id, old)| {
         let old = old.filter(|_| side.is_prose(id))?;
-        let before = older.document(old).visible();
+        let versions = [older.document(old).visible(), side.world.document(id).visible()];
+        let [before, after] =
+            blocks::differing([&versions[0], &versions[1]], is_frame).map(|blocks| blocks.concat());
         let longest = |text: &str| {
             text.split(|c: char| !c.is_alphanumeric()).max_by_key(|word| word.len()).map(str::to_lowercase)
         };
-        let words: BTreeSet<String> = drifts((id, old), &before)
+        let words: BTreeSet<String> = claims
+            .vocabulary
+            .drift(&before, &after, &before)
             .into_iter()
             .filter_map(|drift| longest(&before[drift.other_span]))
             .collect();
@@ -80,4 +85,13 @@ pub(super) fn find(change: &Change) -> Vec<Finding> {
         }
     }
     found
+}
+
+/// Whether a block decides how those after it are read: a heading, a fence, a table's row or a lead-in.
+fn is_frame(block: &str) -> bool {
+    let block = block.trim();
+    block.starts_with(['#', '|'])
+        || block.ends_with([':', '*'])
+        || block.contains("```")
+        || block.contains("~~~")
 }

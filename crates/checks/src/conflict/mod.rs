@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use claims::Claims;
 use claims::{clashes, may_clash, refuse_too_many};
-use ctxgate_compare::{key_index::Keys, pairs};
+use ctxgate_compare::pairs;
 use ctxgate_context::{FileId, World, home, limits};
 use ctxgate_statements::{Claim, Relation};
 pub use finding::Conflict;
@@ -19,11 +19,8 @@ use crate::prelude::*;
 impl StateCheck for Conflict {
     fn affected(&self, change: &Change) -> Focus {
         let (side, claims) = (change.newer, Claims::of(change.newer));
-        // An edit matters only if a claim came or went on a subject on which not all files agree.
+        // An edit matters only if a claim came or went that clashes with one in a file beside it.
         let matters = |side: &Side, other: &Side, id: FileId| {
-            let keys = |side: &Side, id| {
-                claims.in_file(side, id).iter().map(|claim| (claim.subject, claim.stance)).collect::<Vec<_>>()
-            };
             let (own, kept) = (claims.in_file(side, id), claims.in_file(other, id));
             let kept = BTreeSet::from_iter(
                 kept.iter().map(|claim| (claim.subject, claim.stance, claim.is_absolute())),
@@ -33,12 +30,9 @@ impl StateCheck for Conflict {
                 .filter(|claim| !kept.contains(&(claim.subject, claim.stance, claim.is_absolute())))
                 .cloned()
                 .collect();
-            let is_contested = |known: &Keys| changed.iter().any(|claim| known.has_variants(claim.subject));
-            let all = || claims.in_all(side);
+            let others = || claims.in_each(side, &pairs::companions(side, id));
             may_clash(&claims, &own, &own)
-                || !changed.is_empty()
-                    && claims.subjects.ask(side, |id| keys(side, id), is_contested)
-                    && all().iter().any(|other| may_clash(&claims, &changed, other))
+                || !changed.is_empty() && others().iter().any(|other| may_clash(&claims, &changed, other))
         };
         let edited = change
             .edited
@@ -55,7 +49,7 @@ impl StateCheck for Conflict {
 
     fn inspect(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
         let claims = Claims::of(side);
-        let all = claims.in_all(side);
+        let all = claims.in_each(side, &Vec::from_iter(side.world.layout().file_ids()));
         let wanted = pairs::sharing(side, focus, |id| {
             all[id.index()].iter().map(|claim| (claim.subject, Some(claim.stance)))
         });

@@ -14,6 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::text::mentions::is_compound;
 
+/// So many words are each looked for in the file that they left, before any instructions are.
+const FEW: usize = 200;
+
 pub(super) fn is_code(path: &str) -> bool {
     extension(path).is_none_or(|own| {
         !["md", "mdx", "mdc", "markdown"].iter().any(|prose| prose.eq_ignore_ascii_case(own))
@@ -32,13 +35,32 @@ pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|word| word.len() >= 6)
 }
 
-pub(super) fn has_word(bytes: &[u8], word: &str) -> bool {
+pub(super) fn has_word(bytes: &[u8], word: &[u8]) -> bool {
     memchr::memmem::find_iter(bytes, word).any(|at| {
         !bytes[..at].last().is_some_and(is_in_word) && !bytes.get(at + word.len()).is_some_and(is_in_word)
     })
 }
 
-/// The compound words that a change takes out of some file, each with such a file. Others may still have them.
+fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', bytes).chain([bytes.len()]);
+    ends.map(move |end| &bytes[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// Two versions of a file without the lines that they start and end with alike.
+fn without_common_ends(versions: [&[u8]; 2]) -> [&[u8]; 2] {
+    const STEP: usize = 128;
+    let [a, b] = versions;
+    let head = a.chunks_exact(STEP).zip(b.chunks_exact(STEP)).take_while(|(a, b)| a == b).count() * STEP;
+    let head = memchr::memrchr(b'\n', &a[..head]).unwrap_or(0);
+    let (a, b) = (&a[head..], &b[head..]);
+    let tail = a.rchunks_exact(STEP).zip(b.rchunks_exact(STEP)).take_while(|(a, b)| a == b).count() * STEP;
+    let tail = memchr::memchr(b'\n', &a[a.len() - tail..]).map_or(0, |at| tail - at);
+    [&a[..a.len() - tail], &b[..b.len() - tail]]
+}
+
+/// The compound words on the lines that a change takes out of some file, each with such a file. It or others may
+/// still have them.
 pub(super) fn removed<'d>(
     older: &Snapshot,
     newer: &Snapshot,
@@ -56,13 +78,12 @@ pub(super) fn removed<'d>(
     let lost = |changed: &'d Changed| {
         let Some(before) = older.bytes_at_hand(&changed.path) else { return Vec::new() };
         let after = newer.bytes_at_hand(&changed.path).unwrap_or_default();
-        let lines: FxHashSet<&[u8]> = after.split(|&byte| byte == b'\n').collect();
-        let gone = before.split(|&byte| byte == b'\n').filter(|line| !lines.contains(line)).flat_map(words);
+        let [went, came] = without_common_ends([&before, &after]);
+        let kept: FxHashSet<&[u8]> = lines(came).collect();
+        let gone = lines(went).filter(|line| !kept.contains(line)).flat_map(words);
         let mut gone: FxHashSet<&[u8]> = gone.filter(|word| is_compound(word)).collect();
-        for word in words(&after) {
-            if gone.is_empty() || gone.remove(word) && gone.is_empty() {
-                break;
-            }
+        if gone.len() <= FEW {
+            gone.retain(|word| !has_word(&after, word));
         }
         let is_text = words(&before).next().is_some();
         gone.into_iter()

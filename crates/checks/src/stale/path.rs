@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{
     mended::respelling,
     resolve::Named,
-    texts::{Text, naming, with_mentions},
+    texts::{Name, Text, naming, with_mentions},
 };
 use crate::{
     check::alters_any_path,
@@ -105,8 +105,6 @@ fn concerned<'a>(change: &Change, side: &Side<'a>) -> Vec<Text<'a>> {
         .collect();
     if alters_any_path(change) {
         return Text::all(side);
-    } else if names.is_empty() && edited.is_empty() && change.keeps_layout() {
-        return Vec::new();
     }
     let is_live =
         |side: &Side, text: &Text| side.world.layout().find(text.real).is_some_and(|id| side.is_live(id));
@@ -114,8 +112,12 @@ fn concerned<'a>(change: &Change, side: &Side<'a>) -> Vec<Text<'a>> {
         !edited.is_empty() && side.inside(text.real).is_some_and(|path| edited.contains(path))
             || !change.keeps_layout() && is_live(&change.older, text) != is_live(change.newer, text)
     };
-    let (touched, others): (Vec<_>, Vec<_>) = Text::all(side).into_iter().partition(is_touched);
-    [touched, naming(side, others, names.into_iter().collect())].concat()
+    let mut texts = naming(side, Name::File, names.into_iter().collect());
+    if !edited.is_empty() || !change.keeps_layout() {
+        texts.retain(|text| !is_touched(text));
+        texts.extend(Text::all(side).into_iter().filter(is_touched));
+    }
+    texts
 }
 
 /// The paths for which `is_wanted` holds and that nothing in the snapshot accounts for, with their namesakes.

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     code_words::{self, Sightings, has_word, is_code},
-    texts::{Text, naming, with_mentions},
+    texts::{Name, Text, naming, with_mentions},
 };
 use crate::{conflict::Claims, prelude::*};
 
@@ -52,10 +52,12 @@ fn keep_absent(side: &Side, uses: &mut Vec<Use>, likely: &[&str]) {
     uses.retain(|one| absent.contains(one.name) && !is_banned(side, one));
 }
 
-/// A symbol that a sentence forbids is meant to be absent.
+/// A symbol in a sentence that only forbids is meant to be absent.
 fn is_banned(side: &Side, one: &Use) -> bool {
     let claims = Claims::of(side).in_document(one.text.document);
-    claims.iter().any(|claim| claim.is_ban() && claim.span.contains(&one.span.start))
+    let mut own = claims.iter().filter(|claim| claim.span.contains(&one.span.start)).peekable();
+    // "Call `a`, and never `b`" orders something too, which may be this symbol.
+    own.peek().is_some() && own.all(|claim| claim.is_ban())
 }
 
 impl StateCheck for StaleSymbol {
@@ -90,7 +92,7 @@ impl StateCheck for StaleSymbol {
             if removed.is_empty() {
                 return Difference::default();
             }
-            let texts = naming(side, Text::all(side), removed.keys().map(String::as_str).collect());
+            let texts = naming(side, Name::Symbol, removed.keys().map(String::as_str).collect());
             let is_concerned =
                 |one: &Use| removed.contains_key(one.name) && one.text.had_line(change, &one.span);
             let mut uses: Vec<Use> = uses(texts).filter(is_concerned).collect();
@@ -154,7 +156,7 @@ fn former_holders<'u, 'a>(
 /// The age of the change that took a symbol out of the last file, and that file. At `age`, `holder` has it.
 fn last_holder(timeline: &Timeline, name: &str, mut age: Age, mut holder: String) -> (Age, String) {
     let has = |snapshot: &Snapshot, path: &str| {
-        is_code(path) && snapshot.bytes_at_hand(path).is_some_and(|bytes| has_word(&bytes, name))
+        is_code(path) && snapshot.bytes_at_hand(path).is_some_and(|bytes| has_word(&bytes, name.as_bytes()))
     };
     loop {
         age = timeline.removal(age, |snapshot| has(snapshot, &holder));

@@ -1,6 +1,7 @@
 //! The texts in which names can go stale: instruction files, skills, commands, subagents and memory.
 
 use std::{
+    collections::VecDeque,
     ops::Range,
     sync::{
         Arc, Mutex, PoisonError,
@@ -8,13 +9,14 @@ use std::{
     },
 };
 
+use aho_corasick::AhoCorasick;
 use ctxgate_compare::{
-    key_index::hash,
+    hash,
     timeline::{Age, Timeline},
 };
-use ctxgate_context::{AbsPath, Document, FileId, Scope, memory::Note};
-use ctxgate_policy::letters;
-use memchr::memmem::Finder;
+use ctxgate_context::{AbsPath, Document, FileId, Instructions, Scope, file_name, memory::Note};
+use ctxgate_policy::{letters, letters_of};
+use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -23,8 +25,8 @@ use crate::{
     text::mentions::{self, Mentions},
 };
 
-/// Up to this many names in a run, searching every text is cheaper than indexing its words.
-const SEARCHES: usize = 24;
+/// Up to this many times in a run, searching every text is cheaper than indexing what they name.
+const SEARCHES: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct Text<'a> {
@@ -86,10 +88,18 @@ impl<'a> Text<'a> {
         if touched().all(|changed| changed.path != path) {
             return older.node(path).is_some();
         }
+        let before = change.older.world.read(self.real);
+        let is_whole = |at: usize| {
+            (at == 0 || before.source[..at].ends_with('\n'))
+                && before.source[at..].lines().next() == Some(self.line(span))
+        };
+        if memmem::find_iter(before.source.as_bytes(), self.line(span)).any(is_whole) {
+            return true;
+        }
         let line = letters(self.line(span));
         let sources = touched().filter(|changed| changed.before.is_some()).map(|changed| &*changed.path);
         let mut texts = std::iter::once(path).chain(sources.take(200)).filter_map(|path| older.text(path));
-        texts.any(|text| text.lines().any(|own| own.len() >= line.len() && letters(own) == line))
+        texts.any(|text| text.lines().any(|own| own.len() >= line.len() && letters_of(own).eq(line.chars())))
     }
 
     /// When the line of `span` was last written, unless that was in the snapshot itself.
@@ -104,53 +114,77 @@ pub(super) fn with_mentions<'a>(texts: Vec<Text<'a>>) -> Vec<(Text<'a>, Arc<Ment
     texts.into_iter().zip(Document::derive_all(&documents, 0, mentions::find)).collect()
 }
 
-/// The words of every text that has been seen in this run. It forgets none, so it may say that a word is in
-/// use when it no longer is, and never the reverse.
+/// The file names and symbols in every text that has been seen in this run. It forgets none, so it may say
+/// that a name is in use when it no longer is, and never the reverse.
 #[derive(Default)]
-struct Vocabulary {
+struct Index {
     searches: AtomicUsize,
     known: Mutex<Known>,
 }
 
 #[derive(Default)]
 struct Known {
-    words: FxHashSet<u64>,
+    names: FxHashSet<u64>,
     /// By their addresses. The library keeps every document for the whole run.
     documents: FxHashSet<usize>,
+    /// The latest few worlds whose texts are all in here.
+    worlds: VecDeque<Instructions>,
 }
 
-/// The runs of letters, digits and `_`. The digits of a `%20` belong to none.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text
-        .split('%')
-        .enumerate()
-        .map(|(at, part)| if at > 0 { part.get(2..).unwrap_or(part) } else { part });
-    parts
-        .flat_map(|part| part.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
-        .filter(|word| !word.is_empty())
+impl Known {
+    fn add(&mut self, side: &Side) {
+        let own = side.world.instructions();
+        if self.worlds.iter().any(|known| known.is_same(&own)) {
+            return;
+        }
+        let mut new = Text::all(side);
+        new.retain(|text| self.documents.insert(Arc::as_ptr(text.document).addr()));
+        for (text, mentions) in with_mentions(new) {
+            for kind in [Name::Symbol, Name::File] {
+                self.names.extend(kind.all_in(text, &mentions).map(|name| hash((kind, name))));
+            }
+        }
+        self.worlds.truncate(8);
+        self.worlds.push_front(own);
+    }
 }
 
-/// Those of `texts` that may have one of `names`, found without parsing any.
-pub(super) fn naming<'a>(side: &Side, mut texts: Vec<Text<'a>>, mut names: Vec<&str>) -> Vec<Text<'a>> {
-    let vocabulary = side.memo.get::<Vocabulary>();
-    if vocabulary.searches.fetch_add(names.len(), Relaxed) + names.len() > SEARCHES {
-        let known = &mut *vocabulary.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let new: Vec<&Text> =
-            texts.iter().filter(|text| known.documents.insert(Arc::as_ptr(text.document).addr())).collect();
-        let distinct = |mut all: FxHashSet<u64>, text: &&Text| {
-            all.extend(words(&text.document.source).map(hash));
-            all
-        };
-        let found: Vec<_> = new.par_iter().with_min_len(64).fold(FxHashSet::default, distinct).collect();
-        known.words.extend(found.into_iter().flatten());
-        names.retain(|name| words(name).all(|word| known.words.contains(&hash(word))));
+/// What kind of thing a text names.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub(super) enum Name {
+    Symbol,
+    /// The last part of a path.
+    File,
+}
+
+impl Name {
+    fn all_in<'a>(self, text: Text<'a>, mentions: &'a Mentions) -> impl Iterator<Item = &'a str> {
+        let symbols = mentions.symbols.iter().map(|span| &text.document.source[span.clone()]);
+        let files = mentions.paths.iter().map(|mention| file_name(&mention.path));
+        symbols.take_while(move |_| self == Self::Symbol).chain(files.take_while(move |_| self == Self::File))
     }
-    if names.len() <= SEARCHES {
-        let longest = |name| words(name).max_by_key(|word| word.len()).unwrap_or_default();
-        let finders: Vec<_> = names.into_iter().map(|name| Finder::new(longest(name))).collect();
-        texts.retain(|text| {
-            finders.iter().any(|finder| finder.find(text.document.source.as_bytes()).is_some())
-        });
+}
+
+/// The texts that have one of `names`.
+pub(super) fn naming<'a>(side: &Side<'a>, kind: Name, mut names: Vec<&str>) -> Vec<Text<'a>> {
+    let index = side.memo.get::<Index>();
+    if !names.is_empty() && index.searches.fetch_add(1, Relaxed) >= SEARCHES {
+        let mut known = index.known.lock().unwrap_or_else(PoisonError::into_inner);
+        known.add(side);
+        names.retain(|name| known.names.contains(&hash((kind, name))));
     }
-    texts
+    if names.is_empty() {
+        return Vec::new();
+    }
+    // A link may spell any other character with a `%`.
+    let plain =
+        |name| str::split(name, |c: char| !c.is_ascii_alphanumeric() && c != '_').max_by_key(|it| it.len());
+    let searcher = AhoCorasick::new(names.iter().copied().filter_map(plain)).ok();
+    let has_any =
+        |text: &Text| searcher.as_ref().is_none_or(|searcher| searcher.is_match(&*text.document.source));
+    let (texts, names) = (Text::all(side).into_par_iter().with_min_len(256), FxHashSet::from_iter(names));
+    let candidates = with_mentions(texts.filter(has_any).collect()).into_iter();
+    let found =
+        candidates.filter(|(text, mentions)| kind.all_in(*text, mentions).any(|name| names.contains(name)));
+    found.map(|(text, _)| text).collect()
 }

@@ -1,5 +1,6 @@
 //! What checks read out of a document's text.
 
+pub mod blocks;
 pub mod commands;
 pub mod mentions;
 pub mod passages;

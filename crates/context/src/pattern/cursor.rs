@@ -149,6 +149,11 @@ impl<'a> Cursor<'a> {
         self.states.is_empty()
     }
 
+    /// The sets that can still match here or below, besides the covered ones. One may come several times.
+    pub fn open_sets(&self) -> impl Iterator<Item = SetId> {
+        self.states.iter().map(|state| state.set)
+    }
+
     /// The sets with a glob that has come this far by naming directories.
     pub fn under_way(&self) -> impl Iterator<Item = SetId> {
         self.states.iter().filter(|state| state.at > 0).map(|state| state.set)

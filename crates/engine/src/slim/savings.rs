@@ -10,7 +10,7 @@ impl Comparison<'_> {
     pub fn may_save(&self) -> bool {
         let side = self.gate().side(&self.world);
         let changes: Vec<Change> = self.baselines.iter().map(|older| Change::new(&side, older)).collect();
-        costs::may_differ(&changes, |before, after| after < before)
+        costs::may_differ(&changes, costs::Shift::Fall)
     }
 
     /// For a merge it is about the first parent's text.

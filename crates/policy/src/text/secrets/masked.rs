@@ -1,6 +1,6 @@
 //! A document as it may be shown.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use ctxgate_context::{Document, document::Section};
 
@@ -15,14 +15,14 @@ pub struct Masked<'a> {
     document: &'a Document,
     /// The name that marks it as a file of credentials. Empty if it has none.
     path: &'a str,
-    secrets: Secrets,
+    secrets: Arc<Secrets>,
 }
 
 impl<'a> Masked<'a> {
     /// `paths` are the names that the file goes by: its own, and those of links to it.
     pub fn new(paths: &[&'a str], document: &'a Document) -> Self {
         let path = paths.iter().copied().find(|path| is_credential_file(path)).unwrap_or_default();
-        Self { document, path, secrets: Secrets::in_file(path, &document.source) }
+        Self { document, path, secrets: Secrets::of(path, document) }
     }
 
     /// A range of the document's source, with as many lines as it has there.
@@ -46,7 +46,7 @@ impl<'a> Masked<'a> {
     pub fn sections(&self) -> Vec<Section> {
         let source = self.part(0..self.document.source.len());
         let lines: Vec<&str> = source.split('\n').collect();
-        let mut sections = self.document.sections();
+        let mut sections = self.document.derived(Document::sections).to_vec();
         for section in &mut sections {
             let line = lines.get(section.line - 1).copied().unwrap_or_default();
             if !line.contains(&section.heading) {

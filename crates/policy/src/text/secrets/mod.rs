@@ -4,9 +4,10 @@ mod certainty;
 mod masked;
 mod patterns;
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 pub use certainty::{Certainty, is_credential_file};
+use ctxgate_context::Document;
 pub use masked::Masked;
 pub use patterns::ASSIGNED;
 
@@ -34,8 +35,16 @@ impl Secrets {
         Self::in_file("", text)
     }
 
+    /// Those in a document's source, which is searched only once.
+    pub(crate) fn of(path: &str, document: &Document) -> Arc<Self> {
+        match is_credential_file(path) {
+            true => Arc::new(Self::in_file(path, &document.source)),
+            false => document.derived(|document| Self::find(&document.source)),
+        }
+    }
+
     /// The credentials in the file at `path`, whose name may say that it holds nothing else.
-    pub(crate) fn in_file(path: &str, text: &str) -> Self {
+    fn in_file(path: &str, text: &str) -> Self {
         if text.contains('\0') {
             return Self::between_nuls(path, text);
         }

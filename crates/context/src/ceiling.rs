@@ -1,0 +1,92 @@
+//! Upper bounds on costs, which spare a survey of every directory where a limit is far off.
+
+use rustc_hash::FxHashMap;
+
+use crate::{
+    FileId, Place, Reader, Tokens, World,
+    layout::MAX_HOPS,
+    path,
+    pattern::{Name, SetId},
+    session::rule_of,
+    snapshot::Dir,
+};
+
+struct Ceiling<'a> {
+    world: &'a World,
+    /// For each file, its tokens with those of all that it imports, as often as they are imported.
+    weights: Vec<Tokens>,
+    /// What the rules at the root may add to the heaviest chain of places.
+    room: Tokens,
+}
+
+impl World {
+    /// False only if no launch and no read in the team view costs more than `limit`.
+    pub fn may_cost_more_than(&self, limit: Tokens) -> bool {
+        let (layout, root) = (self.layout(), &self.view().root);
+        let tokens = self.file_tokens();
+        let mut weights = tokens.clone();
+        for _ in 0..MAX_HOPS {
+            let imported = |id: FileId| {
+                layout.file(id).imports.iter().filter_map(|it| Some(weights[it.file()?.index()])).sum()
+            };
+            weights = layout.file_ids().map(|id| tokens[id.index()] + imported(id)).collect();
+        }
+        // Scoped rules count as if they always loaded, but for the root's, which are many.
+        let own = |place: &Place, is_root: bool| -> Tokens {
+            let files = place.references().filter_map(|reference| reference.file());
+            let is_scoped = |id: &FileId| {
+                is_root && layout.file(*id).references == 1 && !self.document(*id).paths().is_empty()
+            };
+            files.filter(|id| !is_scoped(id)).map(|id| weights[id.index()]).sum()
+        };
+        let places: FxHashMap<&str, Tokens> = layout
+            .places
+            .iter()
+            .filter_map(|(dir, place)| Some((root.relative(dir)?, own(place, dir == root))))
+            .collect();
+        let chain = |dir: &&str| {
+            std::iter::once(*dir).chain(path::ancestors(dir)).filter_map(|dir| places.get(dir)).copied().sum()
+        };
+        let heaviest: Tokens = places.keys().map(chain).max().unwrap_or_default();
+        if heaviest > limit || self.view().person.is_some() || self.view().managed.is_some() {
+            return true;
+        }
+        let ceiling = Ceiling { world: self, weights, room: limit.over(heaviest) };
+        ceiling.may_be_passed(self.snapshot().root(), &self.reading().at(""))
+    }
+
+    /// The most that a context can have gained since `older`, which has the same layout.
+    pub fn most_growth_since(&self, older: &Self) -> Tokens {
+        let growth = |id: FileId| {
+            // Each way to a file can load it once with the rules, and once with the `AGENTS.md` files.
+            let loads = 2 * self.layout().file(id).references as u64;
+            Tokens(self.document(id).tokens().over(older.document(id).tokens()).0.saturating_mul(loads))
+        };
+        self.edited_in(older).into_iter().map(growth).sum()
+    }
+}
+
+impl Ceiling<'_> {
+    /// Goes down only as long as the rules that can still match would together take more than the room.
+    fn may_be_passed(&self, dir: &Dir, reader: &Reader) -> bool {
+        let cursor = reader.cursor();
+        let exceeds = |mut sets: Vec<SetId>| {
+            sets.extend(cursor.covered());
+            sets.dedup();
+            sets.into_iter().map(|set| self.weights[rule_of(set).index()]).sum::<Tokens>() > self.room
+        };
+        if !exceeds(cursor.open_sets().collect()) {
+            return false;
+        }
+        let listing = self.world.snapshot().list(dir);
+        let is_costly = |name: &str| {
+            let mut matched = Vec::new();
+            cursor.match_file(name, &mut matched);
+            exceeds(matched)
+        };
+        // Below the top levels, the atlas does this work faster, and counts it against its limit.
+        path::ancestors(&dir.path).count() > 2
+            || listing.files().chain([Name::IMAGINARY]).any(is_costly)
+            || listing.dirs().any(|below| self.may_be_passed(below, &reader.enter(&below.path)))
+    }
+}
