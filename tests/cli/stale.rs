@@ -180,3 +180,37 @@ fn what_is_forbidden_generated_or_only_sketched_may_go() {
     goes_stale("```\nname/\n├── SKILL.md\n└── scripts/\n```\n", &[("scripts/a.sh", "")], "scripts", &[]);
     goes_stale("Helpers are in `rehype/`.", &[("src/core/rehype/a.ts", "")], "src/core/rehype", PATH);
 }
+
+#[test]
+fn other_spellings_of_a_path_go_stale_too() {
+    for (text, path) in [
+        ("See src/__init__.py now.", "src/__init__.py"),
+        ("See `docs/My Notes.md`.", "docs/My Notes.md"),
+        ("See `src\\auth.ts`.", "src/auth.ts"),
+        ("See `src/billing/*.ts`.", "src/billing/a.ts"),
+        ("Run `$CLAUDE_PROJECT_DIR/scripts/go.py`.", "scripts/go.py"),
+        ("See <a href=\"docs/a.md\">this</a>.", "docs/a.md"),
+    ] {
+        regresses(&[("CLAUDE.md", text), (path, "x"), ("src/b.ts", "")], &[(path, GONE)], PATH);
+    }
+    let command = [(".claude/commands/c.md", "Read @src/auth.ts"), ("src/auth.ts", "")];
+    regresses(&command, &[("src", GONE)], &["warning stale-path .claude/commands/c.md:1"]);
+    let other_package = [("a/CLAUDE.md", "Use `src/util.ts`."), ("a/src/x.ts", ""), ("b/src/util.ts", "")];
+    regresses(&other_package, &[("b", GONE)], &[]);
+}
+
+#[test]
+fn history_follows_a_line_onto_the_branch_that_wrote_it() {
+    let repo = repo(&[("CLAUDE.md", "Hello.\n"), ("src/old/a.py", ""), ("src/b.py", "")]);
+    repo.git(&["checkout", "-qb", "topic"]);
+    repo.write("CLAUDE.md", "See `src/new/c.ts`.\nCall `parseOrder`.\nSee `src/old/a.py`.\n");
+    repo.write("src/new/c.ts", CODE).commit("Add a parser");
+    let removal = repo.remove("src/new").commit("Drop it again");
+    repo.git(&["checkout", "-q", "main"]);
+    repo.remove("src/old").commit("Meanwhile");
+    repo.git(&["merge", "-q", "--no-ff", "-m", "Merge", "topic"]);
+    let report = repo.json("check --history");
+    let expected = ["stale-path CLAUDE.md:1", "stale-path CLAUDE.md:3", "stale-symbol CLAUDE.md:2"];
+    assert_eq!(brief(&report["findings"]), expected.map(|it| format!("warning {it}")));
+    assert_eq!(report["findings"][0]["removed_in"], removal);
+}

@@ -7,6 +7,7 @@ use ctxgate_context::{
     snapshot::{Delta, ObjectId},
 };
 use ctxgate_policy::{Blame, letters, text::is_prose};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::hash;
@@ -17,10 +18,22 @@ const MAX_SOURCES: usize = 200;
 /// How many steps back along first parents a snapshot lies. The one that is being checked is at 0.
 pub type Age = usize;
 
+#[derive(Clone)]
 pub struct Moment {
     pub snapshot: Snapshot,
     /// `None` for work that is not committed.
     pub commit: Option<Blame>,
+    /// For a merge, the range of the commits that it brings in.
+    pub merged: Option<String>,
+}
+
+/// Where a timeline gets more commits from, and reports its progress to.
+pub trait History: Send + Sync {
+    /// Along first parents, newest first.
+    fn moments(&self, range: &str) -> Vec<Moment>;
+
+    /// Called for each line whose age has been found.
+    fn step(&self);
 }
 
 /// Searches halve the distance, so only a few snapshots of a long history are ever opened.
@@ -29,14 +42,42 @@ pub struct Timeline {
     moments: Vec<(Moment, OnceLock<Delta>)>,
     /// The letters of each line of a blob, hashed.
     lines: Mutex<FxHashMap<ObjectId, Arc<FxHashSet<u64>>>>,
-    progress: Box<dyn Fn() + Send + Sync>,
+    history: Arc<dyn History>,
 }
 
 impl Timeline {
-    /// `moments` are newest first. `progress` is called for each line whose age has been found.
-    pub fn new(moments: Vec<Moment>, progress: Box<dyn Fn() + Send + Sync>) -> Self {
+    /// `moments` are newest first.
+    pub fn new(moments: Vec<Moment>, history: Arc<dyn History>) -> Self {
         let moments = moments.into_iter().map(|moment| (moment, OnceLock::new())).collect();
-        Self { moments, lines: Mutex::default(), progress }
+        Self { moments, lines: Mutex::default(), history }
+    }
+
+    /// What `prove` makes of `names`, each with the age of its line. A line that came with a merge was written
+    /// on a branch, so a name that `prove` leaves out is tried again there. `line` gives a name's path and line.
+    pub fn trace<'n, N: Sync, T: Send>(
+        &self,
+        names: Vec<&'n N>,
+        line: &(impl Fn(&'n N) -> Option<(&'n str, &'n str)> + Sync),
+        prove: &(impl Fn(&Self, Vec<(Age, &'n N)>) -> Vec<(&'n N, T)> + Sync),
+    ) -> Vec<T> {
+        let age = |name| line(name).map(|(path, line)| (self.age_of_line(path, line), name));
+        let mut dated: Vec<(Age, &N)> = names.into_par_iter().filter_map(age).collect();
+        dated.sort_by_key(|(age, _)| *age);
+        let proven = prove(self, dated.iter().copied().filter(|(age, _)| *age > 0).collect());
+        let settled: FxHashSet<*const N> = proven.iter().map(|(name, _)| std::ptr::from_ref(*name)).collect();
+        dated.retain(|(_, name)| !settled.contains(&std::ptr::from_ref(*name)));
+        let on_branch = |names: &[(Age, &'n N)]| {
+            let merge = &self.moments[names[0].0].0;
+            let commits = self.history.moments(merge.merged.as_ref()?);
+            let moments = std::iter::once(Moment { merged: None, ..merge.clone() }).chain(commits).collect();
+            Some(Self::new(moments, self.history.clone()).trace(
+                names.iter().map(|(_, name)| *name).collect(),
+                line,
+                prove,
+            ))
+        };
+        let later = dated.par_chunk_by(|a, b| a.0 == b.0).filter_map(on_branch).flatten().collect::<Vec<_>>();
+        proven.into_iter().map(|(_, result)| result).chain(later).collect()
     }
 
     pub fn snapshot(&self, age: Age) -> &Snapshot {
@@ -77,9 +118,9 @@ impl Timeline {
 
     /// When a line of the file at `path` was last written. A change of its markup does not count, and neither
     /// does a move from another file.
-    pub fn age_of_line(&self, path: &str, line: &str) -> Age {
+    fn age_of_line(&self, path: &str, line: &str) -> Age {
         let (key, mut path, mut age) = (hash(letters(line)), path, 0);
-        (self.progress)();
+        self.history.step();
         loop {
             age = self.last_holding(age, self.moments.len(), |snapshot| self.has_line(snapshot, path, key));
             let sources =

@@ -1,5 +1,7 @@
 //! `check`: of one snapshot, of the index, of uncommitted work, or of a branch.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use anyhow::Result;
 use ctxgate_checks::{Comments, Gate, Outcome};
 use ctxgate_compare::{Baseline, timeline::Timeline};
@@ -9,7 +11,7 @@ use ctxgate_source::Commit;
 
 use crate::{
     comparison::{Comparison, Version},
-    cures, memory,
+    cures, memory, warm_up,
     workspace::{Which, Workspace, keep},
 };
 
@@ -54,7 +56,16 @@ pub fn plain(
 /// What a commit made now would make worse.
 pub fn staged(workspace: &'static Workspace, extra: Extra) -> Result<Checked> {
     let repository = workspace.project.repository()?;
-    let (index, parents) = rayon::join(|| repository.index(), || repository.pending_parents());
+    let is_decoded = AtomicBool::new(false);
+    let index = || (repository.index(), is_decoded.store(true, Relaxed)).0;
+    let parents = || {
+        let parents = repository.pending_parents();
+        if let Ok([head, ..]) = parents.as_deref() {
+            warm_up::read_instructions(&repository.snapshot(head), &workspace.library, &is_decoded);
+        }
+        parents
+    };
+    let (index, parents) = rayon::join(index, parents);
     pending(workspace, index?, &parents?, "the staged changes", extra)
 }
 

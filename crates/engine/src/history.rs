@@ -1,8 +1,11 @@
 //! The commits before a snapshot, for `check --history` and `fix --history`.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
-use ctxgate_compare::timeline::{Moment, Timeline};
+use ctxgate_compare::timeline::{History, Moment, Timeline};
 use ctxgate_policy::Blame;
+use ctxgate_source::{Commit, Repository};
 
 use crate::workspace::{Which, Workspace};
 
@@ -10,7 +13,7 @@ use crate::workspace::{Which, Workspace};
 pub type Progress = Box<dyn Fn() + Send + Sync>;
 
 /// The timeline that ends in the snapshot `which`.
-pub fn timeline(workspace: &Workspace, which: &Which, progress: Progress) -> Result<Timeline> {
+pub fn timeline(workspace: &'static Workspace, which: &Which, progress: Progress) -> Result<Timeline> {
     let repository = workspace
         .project
         .repository()
@@ -24,10 +27,34 @@ pub fn timeline(workspace: &Workspace, which: &Which, progress: Progress) -> Res
         commits.last().is_none_or(|oldest| !repository.is_cut_off_at(oldest)),
         "--history needs all commits, and this is a shallow clone. Run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
     );
-    let committed = commits.into_iter().map(|commit| Moment {
-        snapshot: repository.snapshot(&commit),
-        commit: Some(Blame { id: commit.id, subject: commit.subject }),
-    });
-    let uncommitted = uncommitted.map(|snapshot| Moment { snapshot, commit: None });
-    Ok(Timeline::new(uncommitted.into_iter().chain(committed).collect(), progress))
+    let history = Arc::new(Commits { repository, progress });
+    let uncommitted = uncommitted.map(|snapshot| Moment { snapshot, commit: None, merged: None });
+    let moments = uncommitted.into_iter().chain(commits.into_iter().map(|commit| history.moment(commit)));
+    Ok(Timeline::new(moments.collect(), history))
+}
+
+struct Commits {
+    repository: &'static Repository,
+    progress: Progress,
+}
+
+impl Commits {
+    fn moment(&self, commit: Commit) -> Moment {
+        Moment {
+            snapshot: self.repository.snapshot(&commit),
+            merged: commit.parents.get(1).map(|second| format!("{}..{second}", commit.parents[0])),
+            commit: Some(Blame { id: commit.id, subject: commit.subject }),
+        }
+    }
+}
+
+impl History for Commits {
+    fn moments(&self, range: &str) -> Vec<Moment> {
+        let commits = self.repository.first_parents(range, None).unwrap_or_default();
+        commits.into_iter().map(|commit| self.moment(commit)).collect()
+    }
+
+    fn step(&self) {
+        (self.progress)();
+    }
 }

@@ -12,7 +12,12 @@ pub(super) fn respelling(side: &Side, named: &Named, base: &str, new: &str) -> O
     let spelled = match mention.markup {
         Markup::Tree { .. } => return None,
         Markup::Link => from_base,
-        _ if from_base.starts_with("../") && !mention.path.starts_with("../") => new.into(),
+        _ if from_base.starts_with("../")
+            && !mention.path.starts_with("../")
+            && !mention.path.starts_with("./") =>
+        {
+            new.into()
+        }
         _ => from_base,
     };
     let dot = if mention.path.starts_with("./") && !spelled.starts_with("../") && !spelled.starts_with("./") {

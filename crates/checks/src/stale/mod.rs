@@ -4,7 +4,9 @@
 //! from its two sides, and `--history` from the commits before.
 
 mod code_words;
+mod inventory;
 mod mended;
+mod past;
 mod path;
 mod resolve;
 mod symbol;

@@ -1,7 +1,6 @@
-use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
+use std::{cell::RefCell, sync::Arc};
 
 use ctxgate_compare::{
-    Successors,
     search::{self, Namesakes},
     timeline::{Age, Timeline},
 };
@@ -11,14 +10,16 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
+    inventory::{has_placeholder, is_inventory, shows_how_to_link},
     mended::respelling,
+    past::{former_paths, latest_name},
     resolve::Named,
     texts::{Name, Text, naming, with_mentions},
 };
 use crate::{
     check::alters_any_path,
     prelude::*,
-    text::mentions::{self, Markup, Mentions, PathMention},
+    text::mentions::{Markup, Mentions, PathMention},
 };
 
 declare! {
@@ -181,7 +182,9 @@ impl StalePath {
         }
         let help = match (&fate.renamed_to, others) {
             (Some(new), _) => format!("it is now {new}"),
-            (None, [other]) => format!("the only one of that name is {other}"),
+            (None, [other]) => format!(
+                "name the path that took its place, or remove the mention. One other has that name: {other}"
+            ),
             _ => "name the path that took its place, or remove the mention".into(),
         };
         let fix = fate.renamed_to.as_ref().and_then(|new| respelling(side, named, fate.base, new));
@@ -292,78 +295,27 @@ impl StalePath {
     /// The paths that were there when their lines were written.
     fn gone_earlier(&self, side: &Side, timeline: &Timeline, texts: &Texts) -> Vec<Finding> {
         let (missing, namesakes) = missing(side, texts, |_, _| true, |_| true);
-        let dated = missing
-            .par_iter()
-            .filter_map(|named| Some((named.text.age_of_line(side, timeline, &named.mention.span)?, named)));
-        let mut dated: Vec<(Age, &Named)> = dated.collect();
-        dated.sort_by_key(|(age, _)| *age);
-        // Going back from one such age to the next, these are the paths that were there and no longer are.
-        let mut gone: FxHashMap<&str, BTreeSet<String>> =
-            dated.iter().map(|(_, named)| (named.name(), BTreeSet::new())).collect();
-        let (mut stale, mut reached) = (Vec::new(), 0);
-        for (age, named) in dated {
-            let then = timeline.snapshot(age);
-            if reached < age {
-                for changed in
-                    then.since(timeline.snapshot(std::mem::replace(&mut reached, age))).comings_and_goings()
-                {
-                    if let Some(paths) = gone.get_mut(file_name(&changed.path)) {
-                        paths.remove(&changed.path);
-                        paths.extend(changed.after.map(|_| changed.path.clone()));
-                    }
-                }
-            }
-            stale.extend(
-                named
-                    .former(then, gone[named.name()].iter().map(String::as_str))
-                    .map(|former| (age, named, former)),
-            );
-        }
-        let finding = |(age, named, (base, path)): (Age, &Named, (&str, String))| {
-            let age = timeline.removal(age, |snapshot| snapshot.node(&path).is_some());
-            let fate = Fate { base, renamed_to: latest_name(timeline, age, &path), path };
-            let (fault, removed_in) =
-                super::removed_in(timeline, age, if fate.renamed_to.is_some() { "moved" } else { "removed" });
-            let finding = self.proven(side, named, &namesakes, &fate, &fault)?;
-            Some(Finding { removal: Removal { removed_in, renamed_to: fate.renamed_to }, ..finding })
+        let prove = |branch: &Timeline, dated| {
+            let finding = |(age, named, (base, path)): (Age, _, (&str, String))| {
+                let age = branch.removal(age, |snapshot| snapshot.node(&path).is_some());
+                let renamed_to =
+                    latest_name(branch, age, &path).filter(|new| side.world.snapshot().node(new).is_some());
+                let (fault, removed_in) =
+                    super::removed_in(branch, age, if renamed_to.is_some() { "moved" } else { "removed" });
+                let fate = Fate { base, renamed_to, path };
+                let finding = self.proven(side, named, &namesakes, &fate, &fault)?;
+                Some((
+                    named,
+                    Finding { removal: Removal { removed_in, renamed_to: fate.renamed_to }, ..finding },
+                ))
+            };
+            former_paths(branch, dated).into_par_iter().filter_map(finding).collect()
         };
-        stale.into_par_iter().filter_map(finding).collect()
+        let root = &side.world.view().root;
+        timeline.trace(
+            missing.iter().collect(),
+            &|named| named.text.place_of(root, &named.mention.span),
+            &prove,
+        )
     }
-}
-
-/// Today's path of what the change at `age` removes, if that was a rename, and so was each later removal.
-fn latest_name(timeline: &Timeline, age: Age, path: &str) -> Option<String> {
-    let new =
-        Successors::new(timeline.snapshot(age + 1), timeline.snapshot(age), timeline.delta(age)).of(path)?;
-    if timeline.snapshot(0).node(&new).is_some() {
-        return Some(new);
-    }
-    latest_name(timeline, timeline.removal(age, |snapshot| snapshot.node(&new).is_some()), &new)
-}
-
-/// Whether a text lists this repository's files: of the entries that open with a path, most name one that is there.
-/// A skill's lists are often about what it makes, or about any repository.
-fn is_inventory(side: &Side, text: Text) -> bool {
-    const MIN_PRESENT: usize = 5;
-    let mentions = mentions::of(text.document);
-    let entries = mentions.paths.iter().filter(|mention| mention.opens_entry && mention.path.contains('/'));
-    let missing: Vec<_> =
-        entries.clone().filter_map(|mention| Named::if_missing(side, text, mention)).collect();
-    let namesakes = search::by_name(side.world.snapshot(), missing.iter().map(Named::name));
-    let missing = missing.iter().filter(|named| !named.is_accounted_for(side, &namesakes)).count();
-    text.id.is_some() && entries.count() - missing >= MIN_PRESENT.max(missing * 2)
-}
-
-/// As in `v_YYMMDD.sql` or `XXX.md`.
-fn has_placeholder(name: &str) -> bool {
-    ["YY", "XX", "NN"].iter().any(|letters| name.contains(letters))
-}
-
-/// Whether a link is a sample of the syntax, with a label or a target that stands for any.
-fn shows_how_to_link(text: &Text, mention: &PathMention) -> bool {
-    let link = text.document.source[mention.span.clone()].trim_start_matches('!').to_lowercase();
-    mention.path.contains("path/to/")
-        || ["[text]", "[title]", "[link", "[alt", "[label]", "[description]"]
-            .iter()
-            .any(|label| link.starts_with(label))
 }

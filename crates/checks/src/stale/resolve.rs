@@ -23,6 +23,7 @@ impl<'a> Named<'a> {
         let is_link = mention.markup == Markup::Link;
         let is_beside = || side.world.resolve(&text.real.parent().join(&mention.path)) != Resolved::Missing;
         let mut bases = match (side.inside(text.real), text.scope) {
+            _ if mention.markup == Markup::AtSign && text.id.is_some() => return None,
             // The links of memory lead to its topic files, and the rest of it is about this repository.
             (_, Scope::Memory) if is_link => return None,
             (_, Scope::Memory) => vec![""],
@@ -74,7 +75,7 @@ impl<'a> Named<'a> {
             && (own.contains('/')
                 || self.mention.is_dir
                     && self.mention.markup == Markup::Code
-                    && path.starts_with(self.bases[0]))
+                    && is_under(path, self.bases[0]))
             && path.strip_suffix(own).is_some_and(|rest| rest.ends_with('/'))
     }
 
@@ -127,8 +128,16 @@ impl<'a> Named<'a> {
         };
         let direct =
             self.readings(older).filter(is_there).find(|(base, path)| self.fits_drawing(older, base, path));
-        direct.or_else(|| others.find(|path| self.is_short_for(path)).map(|path| ("", path.into())))
+        // Where its first directory is beside the text, it is not about another package's.
+        let first = self.mention.path.split('/').next().and_then(|name| join(self.bases[0], name));
+        let is_local = first.is_some_and(|dir| older.dir(&dir).is_some());
+        let may_mean = |path: &&str| self.is_short_for(path) && (!is_local || is_under(path, self.bases[0]));
+        direct.or_else(|| others.find(may_mean).map(|path| ("", path.into())))
     }
+}
+
+fn is_under(path: &str, dir: &str) -> bool {
+    ancestors(path).any(|above| above == dir)
 }
 
 /// Whether something is at `path`, or may be: what lies behind a link or a submodule is unknown.

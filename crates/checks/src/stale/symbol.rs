@@ -68,18 +68,17 @@ impl StateCheck for StaleSymbol {
             .filter(|text| text.scope != Scope::Memory && side.inside(text.real).is_some());
         let mut uses: Vec<Use> = uses(texts.collect()).collect();
         keep_absent(side, &mut uses, &[]);
-        let dated =
-            uses.par_iter().filter_map(|one| Some((one.text.age_of_line(side, timeline, &one.span)?, one)));
-        let proven = former_holders(timeline, dated.collect());
-        let finding = |(age, one, holder): (Age, &Use, String)| {
-            let (age, holder) = last_holder(timeline, one.name, age, holder);
-            let (fault, removed_in) = super::removed_in(timeline, age, "removed from");
-            Finding {
-                removal: Removal { removed_in, renamed_to: None },
-                ..self.finding(side, one, &format!("{fault} {holder}"))
-            }
+        let prove = |branch: &Timeline, dated| {
+            let finding = |(age, one, holder): (Age, _, String)| {
+                let (age, holder) = last_holder(branch, one, age, holder);
+                let (fault, removed_in) = super::removed_in(branch, age, "removed from");
+                let finding = self.finding(side, one, &format!("{fault} {holder}"));
+                (one, Finding { removal: Removal { removed_in, renamed_to: None }, ..finding })
+            };
+            former_holders(branch, dated).into_par_iter().map(finding).collect()
         };
-        proven.into_par_iter().map(finding).collect()
+        let root = &side.world.view().root;
+        timeline.trace(uses.iter().collect(), &|one| one.text.place_of(root, &one.span), &prove)
     }
 
     fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
@@ -117,13 +116,12 @@ impl StaleSymbol {
     }
 }
 
-/// Those of the `dated` uses whose symbols some file had when their lines were written, each with such a file.
+/// Those of the `dated` uses, newest first, whose symbols some file had when their lines were written, each with such a file.
 /// No file has them today, so only those that differ from today's need reading.
 fn former_holders<'u, 'a>(
     timeline: &Timeline,
-    mut dated: Vec<(Age, &'u Use<'a>)>,
+    dated: Vec<(Age, &'u Use<'a>)>,
 ) -> Vec<(Age, &'u Use<'a>, String)> {
-    dated.sort_by_key(|(age, _)| *age);
     let mut holders: FxHashMap<&[u8], BTreeSet<String>> =
         dated.iter().map(|(_, one)| (one.name.as_bytes(), BTreeSet::new())).collect();
     let wanted: FxHashSet<&[u8]> = holders.keys().copied().collect();
@@ -154,9 +152,10 @@ fn former_holders<'u, 'a>(
 }
 
 /// The age of the change that took a symbol out of the last file, and that file. At `age`, `holder` has it.
-fn last_holder(timeline: &Timeline, name: &str, mut age: Age, mut holder: String) -> (Age, String) {
+fn last_holder(timeline: &Timeline, one: &Use, mut age: Age, mut holder: String) -> (Age, String) {
     let has = |snapshot: &Snapshot, path: &str| {
-        is_code(path) && snapshot.bytes_at_hand(path).is_some_and(|bytes| has_word(&bytes, name.as_bytes()))
+        is_code(path)
+            && snapshot.bytes_at_hand(path).is_some_and(|bytes| has_word(&bytes, one.name.as_bytes()))
     };
     loop {
         age = timeline.removal(age, |snapshot| has(snapshot, &holder));

@@ -10,10 +10,7 @@ use std::{
 };
 
 use aho_corasick::AhoCorasick;
-use ctxgate_compare::{
-    hash,
-    timeline::{Age, Timeline},
-};
+use ctxgate_compare::hash;
 use ctxgate_context::{AbsPath, Document, FileId, Instructions, Scope, file_name, memory::Note};
 use ctxgate_policy::{letters, letters_of};
 use memchr::memmem;
@@ -102,9 +99,9 @@ impl<'a> Text<'a> {
         texts.any(|text| text.lines().any(|own| own.len() >= line.len() && letters_of(own).eq(line.chars())))
     }
 
-    /// When the line of `span` was last written, unless that was in the snapshot itself.
-    pub fn age_of_line(&self, side: &Side, timeline: &Timeline, span: &Range<usize>) -> Option<Age> {
-        Some(timeline.age_of_line(side.inside(self.real)?, self.line(span))).filter(|&age| age > 0)
+    /// The path from the root, and the line of `span`, by which history knows it.
+    pub fn place_of(&self, root: &AbsPath, span: &Range<usize>) -> Option<(&'a str, &'a str)> {
+        Some((root.relative(self.real)?, self.line(span)))
     }
 }
 

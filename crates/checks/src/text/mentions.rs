@@ -43,6 +43,8 @@ pub enum Markup {
     Code,
     /// A word of a command or of prose.
     Word,
+    /// A word after an `@`. In a file that loads, that is an import, which has a check of its own.
+    AtSign,
     /// See [`trees::Entry::top`].
     Tree {
         top: Option<usize>,
@@ -63,6 +65,12 @@ pub fn find(document: &Document) -> Mentions {
         let opens_entry = is_at_entry;
         is_at_entry = matches!(event, Event::Start(Tag::Item | Tag::TableCell))
             || is_at_entry && matches!(event, Event::Start(Tag::Paragraph | Tag::Strong | Tag::Emphasis));
+        // The parser takes the middle of `src/__init__.py` for emphasis.
+        let is_in_name = matches!(event, Event::Start(Tag::Strong)) && visible[prose.clone()].ends_with('/');
+        if is_in_name || prose.start <= span.start && span.end <= prose.end && !span.is_empty() {
+            prose.end = prose.end.max(span.end);
+            continue;
+        }
         if !matches!(event, Event::Text(_)) || span.start != prose.end {
             mentions.add_words(&visible, std::mem::replace(&mut prose, span.start..span.start));
         }
@@ -82,10 +90,20 @@ pub fn find(document: &Document) -> Mentions {
                 match (in_link, is_path && !path.starts_with('/')) {
                     (true, _) => {}
                     (_, true) => mentions.add(path, span.clone(), Markup::Code, opens_entry),
-                    (_, false) => mentions.add_words(&visible, span.clone()),
+                    (_, false) => {
+                        let has_spaces = path.contains(' ')
+                            && path.split(' ').next().is_some_and(|first| first.contains('/'));
+                        if has_spaces && may_be_path(&path.replace(' ', "")) {
+                            mentions.add(path, span.clone(), Markup::Word, false);
+                        }
+                        mentions.add_words(&visible, span.clone());
+                    }
                 }
                 mentions.add_symbols(&visible, span.clone());
                 mentions.commands.extend(commands::find(&code, &span, &mut false));
+            }
+            Event::Html(_) | Event::InlineHtml(_) if !visible[span.clone()].contains("<!--") => {
+                mentions.add_words(&visible, span)
             }
             Event::Start(Tag::CodeBlock(_)) => block = Some(Vec::new()),
             Event::End(TagEnd::CodeBlock) => {
@@ -109,6 +127,7 @@ pub fn find(document: &Document) -> Mentions {
             break;
         }
     }
+    mentions.add_words(&visible, prose);
     mentions.paths.truncate(MAX_MENTIONS);
     mentions.commands.truncate(MAX_MENTIONS);
     mentions
@@ -130,14 +149,22 @@ impl Mentions {
 
     /// The words with a slash or a dot in them, in prose of any language or in a command.
     fn add_words(&mut self, text: &str, part: Range<usize>) {
-        let is_outside = |c: char| !c.is_ascii_graphic() || "\"'`,;=|&<>()[]{}".contains(c);
+        let is_outside = |c: char| {
+            !c.is_ascii_alphanumeric() && (!c.is_ascii_graphic() || "\"'`,;=|&<>()[]{}".contains(c))
+        };
         for word in text[part].split(is_outside).filter(|word| word.contains(['/', '.'])) {
-            let path =
-                without_position(word).trim_end_matches(['.', ':', '!', '?', '\\']).trim_start_matches('/');
-            // `@x.md` is an import, which has a check of its own.
-            if path.contains(['/', '.']) && may_be_path(path) && !path.starts_with('@') {
+            let word = without_position(word).trim_end_matches(['.', ':', '!', '?', '\\']);
+            let (path, markup) = match (word.split_once('/'), word.split_once("/*")) {
+                // `$ROOT/scripts/go.sh`, and the directory of `src/billing/*.ts`.
+                (Some((variable, rest)), _) if variable.starts_with('$') => (rest, Markup::Word),
+                (_, Some((dir, _))) => (&word[..=dir.len()], Markup::Word),
+                _ => word.strip_prefix('@').map_or((word, Markup::Word), |path| (path, Markup::AtSign)),
+            };
+            let path = path.trim_start_matches('/');
+            let with_slashes = path.replace("\\_", "_").replace('\\', "/");
+            if path.contains(['/', '.']) && may_be_path(&with_slashes) {
                 let start = path.as_ptr().addr() - text.as_ptr().addr();
-                self.add(path, start..start + path.len(), Markup::Word, false);
+                self.add(&with_slashes, start..start + path.len(), markup, false);
             }
         }
     }

@@ -29,8 +29,11 @@ pub fn entries<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Vec<Entry> 
         if name.is_empty() || name.starts_with('#') || name.starts_with("//") {
             continue;
         }
-        let (column, is_on_branch) =
-            (drawn.chars().count(), drawn.contains(['├', '└', '┣', '┗']) || drawn.contains("-- "));
+        let (column, is_on_branch) = (
+            drawn.chars().count(),
+            drawn.contains(['├', '└', '┣', '┗'])
+                || ["-- ", "+--", "\\--"].iter().any(|it| drawn.contains(it)),
+        );
         open.retain(|(own, ..)| *own < column);
         let own = name.trim_matches('/').trim_start_matches("./");
         let path = match open.last() {

@@ -92,7 +92,9 @@ impl Secrets {
     /// Random-looking words that stand near a credential or near a word for one, in whatever form.
     fn random_words(&self, text: &str) -> Vec<Range<usize>> {
         const NEAR: usize = 100;
-        let is_part = |byte: &u8| byte.is_ascii_graphic() && !b"`\"'|<>()[]{},:=@".contains(byte);
+        let is_part = |byte: &u8| {
+            byte.is_ascii_alphanumeric() || byte.is_ascii_graphic() && !b"`\"'|<>()[]{},:=@".contains(byte)
+        };
         let (mut at, mut found) = (0, Vec::new());
         for word in text.as_bytes().split(|byte| !is_part(byte)) {
             // The `-` of `${KEY:-value}`.

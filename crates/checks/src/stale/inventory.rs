@@ -1,0 +1,36 @@
+//! What a text alone shows about whether its paths are meant to exist.
+
+use ctxgate_compare::search;
+
+use super::{resolve::Named, texts::Text};
+use crate::{
+    prelude::*,
+    text::mentions::{self, PathMention},
+};
+
+/// Whether a text lists this repository's files: of the entries that open with a path, most name one that is there.
+/// A skill's lists are often about what it makes, or about any repository.
+pub(super) fn is_inventory(side: &Side, text: Text) -> bool {
+    const MIN_PRESENT: usize = 5;
+    let mentions = mentions::of(text.document);
+    let entries = mentions.paths.iter().filter(|mention| mention.opens_entry && mention.path.contains('/'));
+    let missing: Vec<_> =
+        entries.clone().filter_map(|mention| Named::if_missing(side, text, mention)).collect();
+    let namesakes = search::by_name(side.world.snapshot(), missing.iter().map(Named::name));
+    let missing = missing.iter().filter(|named| !named.is_accounted_for(side, &namesakes)).count();
+    text.id.is_some() && entries.count() - missing >= MIN_PRESENT.max(missing * 2)
+}
+
+/// As in `v_YYMMDD.sql` or `XXX.md`.
+pub(super) fn has_placeholder(name: &str) -> bool {
+    ["YY", "XX", "NN"].iter().any(|letters| name.contains(letters))
+}
+
+/// Whether a link is a sample of the syntax, with a label or a target that stands for any.
+pub(super) fn shows_how_to_link(text: &Text, mention: &PathMention) -> bool {
+    let link = text.document.source[mention.span.clone()].trim_start_matches('!').to_lowercase();
+    mention.path.contains("path/to/")
+        || ["[text]", "[title]", "[link", "[alt", "[label]", "[description]"]
+            .iter()
+            .any(|label| link.starts_with(label))
+}
