@@ -7,12 +7,16 @@ use anyhow::{Context, Result};
 use ctxgate_testkit::monorepo::{self, Checkout, ROOT_IMPORTS, Shape};
 use ctxgate_testkit::process::{hermetic, stdout};
 
+/// Raise it when the generator changes, so that kept repositories are made again.
+const EDITION: u32 = 2;
 const WORKTREES: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Large,
     Tenth,
+    /// The large one with ten times the rules.
+    ManyRules,
     OnDisk,
     Worktrees,
 }
@@ -22,18 +26,20 @@ impl Kind {
         match self {
             Self::Large => "large",
             Self::Tenth => "tenth",
+            Self::ManyRules => "many-rules",
             Self::OnDisk => "on-disk",
             Self::Worktrees => "worktrees",
         }
     }
 
     fn shape(self) -> Shape {
-        Shape::LARGE.scaled(match self {
-            Self::Large => 1,
-            Self::Tenth => 10,
-            Self::OnDisk => 5,
-            Self::Worktrees => 20,
-        })
+        match self {
+            Self::Large => Shape::LARGE,
+            Self::ManyRules => Shape { rules: Shape::LARGE.rules * 10, ..Shape::LARGE },
+            Self::Tenth => Shape::LARGE.scaled(10),
+            Self::OnDisk => Shape::LARGE.scaled(5),
+            Self::Worktrees => Shape::LARGE.scaled(20),
+        }
     }
 }
 
@@ -54,7 +60,7 @@ impl Fixture {
     pub fn get(kind: Kind, store: &Path) -> Result<Self> {
         let fixture = Self { dir: store.join(kind.name()), shape: kind.shape() };
         // Written last, so that an interrupted run is not taken for a finished one.
-        let (stamp, description) = (fixture.dir.join("complete"), format!("{:?}\n", fixture.shape));
+        let (stamp, description) = (fixture.dir.join("complete"), format!("{EDITION} {:?}\n", fixture.shape));
         if fs::read_to_string(&stamp).is_ok_and(|found| found == description) {
             return Ok(fixture);
         }
@@ -98,8 +104,8 @@ impl Fixture {
             if on_disk { Checkout::Full } else { Checkout::IndexOnly },
         );
         match kind {
-            Kind::Large | Kind::Tenth => self.stage_changes(),
-            Kind::OnDisk => Ok(()),
+            Kind::Large | Kind::Tenth | Kind::ManyRules => self.stage_changes(),
+            Kind::OnDisk => self.edit_a_package(),
             Kind::Worktrees => self.add_worktrees(),
         }
     }
@@ -123,6 +129,13 @@ impl Fixture {
         let edited =
             format!("{text}\n- Run the slow tests of a package before you change its public types.\n");
         self.stage(Staged::RootImportEdited, import, &edited)
+    }
+
+    /// Leaves one instruction file edited on disk.
+    fn edit_a_package(&self) -> Result<()> {
+        let files = stdout(self.git().args(["ls-files", "*/CLAUDE.md"]));
+        let file = self.repo().join(files.lines().last().context("no package has instructions")?);
+        Ok(fs::write(&file, fs::read_to_string(&file)? + "- Keep the fixtures small.\n")?)
     }
 
     /// Leaves the index as `git add` would: the cache tree is valid except above `path`.

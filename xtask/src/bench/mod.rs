@@ -31,6 +31,9 @@ pub struct Args {
     /// Where generated repositories are kept [default: target/bench]
     #[arg(long, value_name = "DIR")]
     store: Option<PathBuf>,
+    /// A clone with a real history, for the row log-real
+    #[arg(long, value_name = "DIR")]
+    real: Option<PathBuf>,
     /// Generate the rows' repositories and stop, to profile on them
     #[arg(long)]
     generate_only: bool,
@@ -43,6 +46,9 @@ enum Work {
     Scan,
     Staged(Staged),
     Log,
+    /// In the repository of `--real`.
+    RealLog,
+    Uncommitted,
     CheckOnDisk,
     Audit,
 }
@@ -58,6 +64,8 @@ enum Against {
     Rival { required: f64, aim: Option<f64> },
     /// The same work in a repository a tenth of the size.
     Tenth,
+    /// The same work with a tenth of the rules.
+    FewerRules,
 }
 
 const fn rival(name: &'static str, work: Work, required: f64, aim: Option<f64>) -> Row {
@@ -69,24 +77,29 @@ const fn scaling(name: &'static str, work: Work) -> Row {
 }
 
 const ROWS: &[Row] = &[
-    rival("scan", Work::Scan, 2.0, Some(1.0)),
-    rival("staged-code", Work::Staged(Staged::CodeAdded), 1.5, Some(0.5)),
-    rival("staged-import", Work::Staged(Staged::RootImportEdited), 5.0, Some(2.0)),
+    rival("scan", Work::Scan, 1.0, Some(0.5)),
+    rival("staged-code", Work::Staged(Staged::CodeAdded), 0.6, Some(0.3)),
+    rival("staged-import", Work::Staged(Staged::RootImportEdited), 2.5, Some(1.0)),
     rival("staged-file", Work::Staged(Staged::InstructionsAdded), 10.0, None),
-    rival("log", Work::Log, 10.0, Some(2.0)),
-    rival("check-on-disk", Work::CheckOnDisk, 0.2, Some(0.1)),
+    rival("log", Work::Log, 6.0, Some(2.0)),
+    rival("log-real", Work::RealLog, 15.0, Some(5.0)),
+    rival("uncommitted", Work::Uncommitted, 1.5, Some(1.0)),
+    rival("check-on-disk", Work::CheckOnDisk, 0.1, Some(0.03)),
     rival("audit", Work::Audit, 1.0, None),
     scaling("scale-scan", Work::Scan),
     scaling("scale-code", Work::Staged(Staged::CodeAdded)),
     scaling("scale-import", Work::Staged(Staged::RootImportEdited)),
     scaling("scale-log", Work::Log),
+    Row { name: "scale-rules", work: Work::Scan, against: Against::FewerRules },
 ];
 
 impl Work {
     fn repository(self) -> Kind {
         match self {
             Self::Scan | Self::Staged(_) | Self::Log => Kind::Large,
-            Self::CheckOnDisk => Kind::OnDisk,
+            Self::CheckOnDisk | Self::Uncommitted => Kind::OnDisk,
+            // It lends only its home directory.
+            Self::RealLog => Kind::Tenth,
             Self::Audit => Kind::Worktrees,
         }
     }
@@ -96,6 +109,8 @@ impl Work {
             Self::Scan => "scan --rev HEAD --format json",
             Self::Staged(_) => "check --staged",
             Self::Log => &format!("log HEAD~{}..HEAD", fixture.shape.commits),
+            Self::RealLog => "log -n 300",
+            Self::Uncommitted => "check --uncommitted",
             Self::CheckOnDisk => "check",
             Self::Audit => "audit",
         };
@@ -108,6 +123,8 @@ impl Work {
             Self::Scan => git("ls-tree -r HEAD"),
             Self::Staged(_) => git("diff --cached --name-only"),
             Self::Log => git(&format!("log --raw --no-renames -{}", fixture.shape.commits)),
+            Self::RealLog => git("log --raw -300"),
+            Self::Uncommitted => git("status"),
             Self::CheckOnDisk => self.job(Path::new("agnix"), ".", fixture),
             Self::Audit => Job { dirs: fixture.worktrees(), ..git("status") },
         }
@@ -132,12 +149,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     // Everything is generated first, so that no row is timed while the disk catches up.
     let mut prepared = Vec::new();
     for row in rows {
-        let fixture = Fixture::get(row.work.repository(), &store)?;
-        let other = match row.against {
-            Against::Rival { .. } => row.work.repository(),
-            Against::Tenth => Kind::Tenth,
+        let (own, other) = match row.against {
+            Against::Rival { .. } => (row.work.repository(), row.work.repository()),
+            Against::Tenth => (row.work.repository(), Kind::Tenth),
+            Against::FewerRules => (Kind::ManyRules, Kind::Large),
         };
-        prepared.push((row, fixture, Fixture::get(other, &store)?));
+        prepared.push((row, Fixture::get(own, &store)?, Fixture::get(other, &store)?));
     }
     if args.generate_only {
         println!("{}", store.display());
@@ -154,20 +171,27 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             println!("{:<14} skipped: {reason}; `pip install agnix=={AGNIX_VERSION}`", row.name);
             continue;
         }
-        all_hold &= row.measure(&binary, &fixture, &other, args.runs)?;
+        if matches!(row.work, Work::RealLog) && args.real.is_none() {
+            println!("{:<14} skipped: give it a clone with --real", row.name);
+            continue;
+        }
+        all_hold &= row.measure(&binary, &fixture, &other, args)?;
     }
     Ok(if all_hold { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 impl Row {
     /// Prints the row, and says whether all that it requires holds.
-    fn measure(&self, binary: &Path, fixture: &Fixture, other: &Fixture, runs: u16) -> Result<bool> {
-        let ours = self.work.ctxgate(binary, fixture);
-        let (theirs, required, aim) = match self.against {
+    fn measure(&self, binary: &Path, fixture: &Fixture, other: &Fixture, args: &Args) -> Result<bool> {
+        let mut ours = self.work.ctxgate(binary, fixture);
+        let (mut theirs, required, aim) = match self.against {
             Against::Rival { required, aim } => (self.work.rival(other), required, aim),
-            Against::Tenth => (self.work.ctxgate(binary, other), MAX_GROWTH, None),
+            Against::Tenth | Against::FewerRules => (self.work.ctxgate(binary, other), MAX_GROWTH, None),
         };
-        let times = measure::side_by_side([&ours, &theirs], runs)?;
+        if let (Work::RealLog, Some(real)) = (self.work, &args.real) {
+            (ours.dirs, theirs.dirs) = (vec![real.clone()], vec![real.clone()]);
+        }
+        let times = measure::side_by_side([&ours, &theirs], args.runs)?;
         let ratio = times[0].div_duration_f64(times[1]);
         let peak = ours.peak_megabytes()?;
 
@@ -184,12 +208,13 @@ impl Row {
                 let command = format!("{} {}{each}", theirs.program.display(), theirs.args.join(" "));
                 (peak.map(|peak| format!("{peak:.0} MB")), command)
             }
-            Against::Tenth => {
+            Against::Tenth | Against::FewerRules => {
+                let of = if matches!(self.against, Against::Tenth) { "size" } else { "rules" };
                 let growth = peak.zip(theirs.peak_megabytes()?).map(|(whole, tenth)| whole / tenth);
                 if growth.is_some_and(|growth| growth > MAX_GROWTH) {
                     missed.push("memory".to_owned());
                 }
-                (growth.map(|growth| format!("x {growth:.1}")), "ctxgate at a tenth of the size".to_owned())
+                (growth.map(|growth| format!("x {growth:.1}")), format!("ctxgate at a tenth of the {of}"))
             }
         };
 

@@ -10,6 +10,8 @@ use super::{ROOT_IMPORTS, Shape, below, pick};
 
 /// 2026-01-01, midnight UTC.
 const FIRST_COMMIT_TIME: usize = 1_767_225_600;
+/// The files of code that each commit edits, besides the one that it adds.
+const EDITS: usize = 3;
 const SCRIPTS: &str = r#""scripts": {"build": "tsc", "lint": "eslint .", "test": "vitest"}"#;
 
 struct File {
@@ -43,13 +45,21 @@ pub fn write(shape: &Shape, rng: &mut Rng, out: &mut impl Write) -> io::Result<(
         let path = tree.another_file(rng);
         begin_commit(out, number, &format!("Add {}", base_name(&path)))?;
         put(out, &path, &source(&path, code.len() + number))?;
+        for _ in 0..EDITS {
+            let edited = pick(rng, &code);
+            put(out, edited, &source(edited, code.len() * 2 + number))?;
+        }
         if number % 20 == 0 {
             // Every fifth edit reaches the whole repository.
+            let borrowed =
+                nested.first().and_then(|_| pick(rng, &nested).text.lines().last()).map(String::from);
             let files = if number % 100 == 0 || nested.is_empty() { &mut shared } else { &mut nested };
             let edited = below(rng, files.len());
             let File { path, text } = &mut files[edited];
-            text.truncate(text.rfind("\n- ").expect("a document ends in a list") + 1);
-            *text += &author.list(1, rng);
+            // Its last section is written anew, with one statement that some other file has too.
+            text.truncate(text.rfind("\n\n").expect("a document ends in a list") + 2);
+            text.extend(borrowed.map(|line| line + "\n"));
+            *text += &author.list(7, rng);
             put(out, path, text)?;
         }
     }
@@ -140,7 +150,11 @@ fn rules(shape: &Shape, tree: &Tree, code: &[String], author: &mut Author, rng: 
 
 /// Short, since only names matter, but distinct, so that the pack holds a realistic number of objects.
 fn source(path: &str, number: usize) -> String {
-    if path.ends_with(".json") { format!("{{\"id\": {number}}}\n") } else { format!("// file {number}\n") }
+    if path.ends_with(".json") {
+        format!("{{\"id\": {number}}}\n")
+    } else {
+        format!("export const part_{number} = true;\n")
+    }
 }
 
 fn base_name(path: &str) -> &str {

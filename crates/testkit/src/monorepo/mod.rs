@@ -31,8 +31,8 @@ pub struct Shape {
     pub instruction_files: usize,
     /// Scoped rules in the root's `.claude/rules`.
     pub rules: usize,
-    /// Commits after the one that imports the tree. Each adds a file, and one in twenty also edits
-    /// instructions.
+    /// Commits after the one that imports the tree. Each adds a file and edits three, and one in twenty
+    /// also rewrites a section of instructions.
     pub commits: usize,
 }
 
@@ -127,13 +127,14 @@ mod tests {
         assert_eq!(count(&["ls-files", ".claude/rules"]), SMALL.rules);
         assert_eq!(count(&["rev-list", "HEAD"]), SMALL.commits + 1);
         assert_eq!(count(&["log", "--format=%h", "--diff-filter=A"]), SMALL.commits + 1);
-        assert_eq!(count(&["log", "--format=%h", "--diff-filter=M"]), SMALL.commits / 20);
+        assert_eq!(count(&["log", "--format=%h", "--diff-filter=M"]), SMALL.commits);
+        assert_eq!(count(&["log", "--format=%h", "--diff-filter=M", "--", "*.md"]), SMALL.commits / 20);
         assert_eq!(repo.git(&["status", "--porcelain"]), "");
     }
 
     #[test]
-    fn no_statement_stands_twice() {
-        let repo = generated(&SMALL, Checkout::IndexOnly);
+    fn no_statement_stands_twice_at_first() {
+        let repo = generated(&Shape { commits: 0, ..SMALL }, Checkout::IndexOnly);
         let statements = repo.git(&["grep", "--cached", "-h", "^- ", "--", "*CLAUDE.md"]);
         assert_eq!(statements.lines().count(), SMALL.instruction_files * 40);
         assert_eq!(statements.lines().collect::<HashSet<_>>().len(), SMALL.instruction_files * 40);
