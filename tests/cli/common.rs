@@ -1,6 +1,6 @@
 //! Runs the binary, and reads what it says.
 
-use std::{collections::BTreeSet, process::Command};
+use std::{collections::BTreeSet, io::Write, process::Command};
 
 pub use ctxgate_testkit::Repo;
 use serde_json::Value;
@@ -172,4 +172,15 @@ pub fn filler(word: &str, tokens: usize) -> String {
 
 pub fn rule(paths: &str, body: &str) -> String {
     format!("---\npaths: {paths}\n---\n{body}\n")
+}
+
+/// Whether this git can make a repository with reftable. If not, it says that a test is skipped, and why.
+pub fn has_reftable() -> bool {
+    let repo = Repo::without_git();
+    let made = repo.command("git").args(["init", "-q", "--ref-format=reftable"]).output().unwrap();
+    if !made.status.success() {
+        // The harness hides what `eprintln!` writes in a test that passes.
+        writeln!(std::io::stderr(), "skipping a test of reftable, which needs git 2.45 or later").unwrap();
+    }
+    made.status.success()
 }

@@ -30,7 +30,7 @@ fn shop() -> Repo {
             "CLAUDE.md",
             &format!(
                 "# Shop\n\nAlways use pnpm. Read @docs/testing.md first.\n\n{}",
-                page(&["Layout", "Releases"], 24)
+                page(&["SQL", "Releases"], 24)
             ),
         ),
         ("docs/testing.md", &page(&["Fixtures"], 30)),
@@ -44,6 +44,9 @@ fn shop() -> Repo {
         ("services/api/db/001.sql", ""),
         ("packages/money/index.ts", ""),
     ]);
+    for version in 1..10 {
+        repo.write("packages/money/index.ts", format!("// {version}\n")).commit("Work");
+    }
     repo.write("docs/testing.md", page(&["Fixtures"], 30) + &page(&["Matrix"], 52));
     repo.write("services/api/CLAUDE.md", format!("Always use yarn.\n\n{}", page(&["Handlers"], 40))).stage();
     repo.git(&["stash", "-q"]);
@@ -66,7 +69,7 @@ fn the_readme_shows_real_output() {
         return fs::write(project("README.md"), expected).unwrap();
     }
     assert_eq!(readme, expected);
-    assert_eq!(readme.matches("```console").count(), 3);
+    assert_eq!(readme.matches("```console").count(), 4);
 }
 
 #[test]

@@ -18,8 +18,10 @@ fn the_index_of_a_hook_is_found_from_a_subdirectory() {
 
 #[test]
 fn a_name_with_two_meanings_is_refused() {
-    for format in ["files", "reftable"] {
-        let repo = Repo::init(&[&format!("--ref-format={format}")]);
+    for repo in [Some(Repo::new()), has_reftable().then(|| Repo::init(&["--ref-format=reftable"]))]
+        .into_iter()
+        .flatten()
+    {
         repo.commit("Start");
         repo.commit("Base");
         repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);

@@ -55,10 +55,9 @@ fn sha256() {
 
 #[test]
 fn reftable() {
-    let repo = Repo::without_git();
-    let made = repo.command("git").args(["init", "-q", "--ref-format=reftable"]).output().unwrap();
-    assert!(made.status.success(), "this test needs git 2.45 or later");
-    works(&fill(repo));
+    if has_reftable() {
+        works(&fill(Repo::init(&["--ref-format=reftable"])));
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The names under which Claude Code looks for its files. No other module spells them out.
+//! The names under which Claude Code looks for its files.
 
 /// The release of Claude Code that the recorded cases come from.
 pub const VERSION: &str = "2.1.358";

@@ -1,5 +1,6 @@
 //! Asks the loader whether a plan's new texts do what the plan says. It trusts nothing that `apply` did.
 
+use ctxgate_context::claude;
 use ctxgate_context::{
     Document, Explain, FileId, History, Load, Session, Tokens, Why, World, home, listing::Listing, parent,
     pattern::rule_patterns,
@@ -81,7 +82,9 @@ fn loads_for_its_files(after: &World, session: &Session, one: &Placed) -> Result
         let written = one.asked.target.as_deref().unwrap_or_default();
         let dir = snapshot.dir(written).or(snapshot.dir(parent(target)));
         let found = dir.and_then(|dir| {
-            find_file(snapshot, dir, &|path| is_readable(path) && !path.ends_with("/CLAUDE.md"))
+            find_file(snapshot, dir, &|path| {
+                is_readable(path) && ctxgate_context::file_name(path) != claude::INSTRUCTIONS
+            })
         });
         samples.push(found.ok_or_else(|| format!("{written} has no file that Claude would read"))?);
     }

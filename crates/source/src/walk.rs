@@ -9,6 +9,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
+use ctxgate_context::claude;
 use ctxgate_context::{
     limits,
     snapshot::{Node, ObjectId, is_notable, is_personal_file, is_shared_instruction_file},
@@ -207,7 +208,7 @@ impl Walk<'_> {
     /// Whether an untracked file or directory stays out of the snapshot.
     fn leaves_out(&self, listed: &fs::DirEntry, prefix: &str, is_dir: bool, excludes: &Excludes) -> bool {
         let path = [prefix, &listed.file_name().to_string_lossy()].concat();
-        let is_for_the_client = || match is_dir && &path[prefix.len()..] != ".claude" {
+        let is_for_the_client = || match is_dir && &path[prefix.len()..] != claude::DIR {
             true => is_notable(format!("{path}/x").as_bytes()),
             false => is_notable(path.as_bytes()),
         };

@@ -140,3 +140,21 @@ fn a_pattern_for_what_gitignore_names_is_not_dead() {
     let text = rule("[\".env.*\", \"**/dist/**\"]", "Take care.");
     finds(&[(".gitignore", ".env.local\n/web/dist\n"), (".claude/rules/a.md", &text)], &[]);
 }
+
+#[test]
+fn rules_with_the_same_ends_each_take_their_own_files() {
+    let repo = Repo::new();
+    for number in 0..100 {
+        repo.write(
+            &format!(".claude/rules/r{number}.md"),
+            rule(&format!("\"**/*Feature{number}x*.java\""), "Body."),
+        );
+    }
+    for name in ["MyFEATURE42XTest.java", "Éfeature7x.java", "Feature42.java"] {
+        repo.write(&format!("src/{name}/{name}"), "").write(&format!("lib/{name}"), "");
+    }
+    let scan = repo.json("scan");
+    let files = list(&scan["contexts"]).iter().flat_map(|context| list(&context["files"])).map(text);
+    let files = std::collections::BTreeSet::from_iter(files);
+    assert_eq!(Vec::from_iter(files), [".claude/rules/r42.md", ".claude/rules/r7.md"]);
+}

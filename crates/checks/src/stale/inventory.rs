@@ -18,7 +18,7 @@ pub(super) fn is_inventory(side: &Side, text: Text) -> bool {
         entries.clone().filter_map(|mention| Named::if_missing(side, text, mention)).collect();
     let namesakes = search::by_name(side.world.snapshot(), missing.iter().map(Named::name));
     let missing = missing.iter().filter(|named| !named.is_accounted_for(side, &namesakes)).count();
-    text.id.is_some() && entries.count() - missing >= MIN_PRESENT.max(missing * 2)
+    text.id.is_some() && entries.count() - missing >= MIN_PRESENT.max(missing + 1)
 }
 
 /// As in `v_YYMMDD.sql` or `XXX.md`.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::place::Finder;
+use crate::claude;
 use crate::{
     AbsPath, Person, memory,
     settings::{Layer, SettingsFile},
@@ -32,7 +33,7 @@ impl Account {
             let written = from_settings.or(person.env.get(name).map(String::as_str));
             written.filter(|dir| !dir.is_empty()).map(|dir| finder.view.root.join(dir))
         };
-        let usual = person.home.join(".claude");
+        let usual = person.home.join(claude::DIR);
         let start = dir_in(None, "CLAUDE_CONFIG_DIR");
         let settings = finder.settings(start.as_ref().unwrap_or(&usual).join("settings.json"), Layer::User);
         let moved = dir_in(settings.as_deref(), "CLAUDE_CONFIG_DIR");

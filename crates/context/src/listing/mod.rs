@@ -28,7 +28,7 @@ pub use reasons::{Loss, Omission, Stray, StrayReason};
 use crate::{AbsPath, Tokens, World, settings::Settings};
 
 /// The file that makes a folder a skill.
-pub const SKILL_FILE: &str = "SKILL.md";
+pub use crate::claude::SKILL as SKILL_FILE;
 
 /// One entry of a listing.
 #[derive(Clone)]

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Load, Reason, Scope, Session, Walk, Why};
+use crate::claude;
 use crate::{AbsPath, AgentsMode, Place};
 
 impl Session<'_> {
@@ -15,7 +16,10 @@ impl Session<'_> {
                 let here = self.layout.place(&self.launch);
                 let hides = |load: &&Load| match load.why {
                     Why::Import(..) => here.is_some_and(|place| is_claude_file_of(place, load)),
-                    _ => is_project(load) && matches!(load.path.name(), "CLAUDE.md" | "CLAUDE.local.md"),
+                    _ => {
+                        is_project(load)
+                            && matches!(load.path.name(), claude::INSTRUCTIONS | claude::LOCAL_INSTRUCTIONS)
+                    }
                 };
                 loads.iter().find(hides).map(|load| Reason::HiddenBy(load.path.clone()))
             }

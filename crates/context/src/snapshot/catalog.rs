@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::{Node, Snapshot};
+use crate::claude;
 use crate::{codex, outside_layout::is_outside_layout, path};
 
 /// Whether a name is, but for its case and small slips, one that the client looks for.
@@ -47,14 +48,14 @@ pub fn is_catalogued(path: &[u8]) -> bool {
 /// Whether the client means the file at `path` to be one person's.
 pub fn is_personal_file(path: &str) -> bool {
     let names = (path::file_name(path::parent(path)), path::file_name(path));
-    matches!(names, (_, "CLAUDE.local.md") | (".claude", "settings.local.json"))
+    matches!(names, (_, claude::LOCAL_INSTRUCTIONS) | (claude::DIR, claude::LOCAL_SETTINGS))
 }
 
 /// Whether `path` has the name of an instruction file that is meant for the whole team.
 pub fn is_shared_instruction_file(path: &str) -> bool {
     let name = path::file_name(path);
     let is_rule = || name.ends_with(".md") && format!("/{path}").contains("/.claude/rules/");
-    matches!(name, "CLAUDE.md" | "AGENTS.md") || is_rule() && !name.contains(".local.")
+    matches!(name, claude::INSTRUCTIONS | claude::AGENTS) || is_rule() && !name.contains(".local.")
 }
 
 /// Directly in a `.claude` directory, or anywhere in its rules. Skills and the like are not.
@@ -74,7 +75,7 @@ impl Snapshot {
     pub fn catalog(&self) -> Vec<String> {
         let mut paths = self.root.source.notable_paths().unwrap_or_else(|| {
             self.collect(&self.root, &|dir, listing| {
-                let inside = dir.path.contains(".claude") || dir.path.ends_with(".codex");
+                let inside = dir.path.contains(claude::DIR) || dir.path.ends_with(".codex");
                 listing
                     .iter()
                     .filter(|(name, node)| {

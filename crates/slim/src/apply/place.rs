@@ -243,7 +243,7 @@ fn check_target(world: &World, asked: &Move, target: &str) -> Result<(), String>
     let fault = match (asked.to, existing) {
         _ if is_file == Some(false) || !target.ends_with(".md") => "is not a Markdown file",
         (Destination::Rule, _) if !is_in_rules => "is not in a `.claude/rules` directory",
-        (Destination::Skill, _) if file_name(target) != "SKILL.md" => "is not a skill's SKILL.md",
+        (Destination::Skill, _) if file_name(target) != claude::SKILL => "is not a skill's SKILL.md",
         (Destination::Skill, Some(_)) => "already exists",
         (Destination::Rule, Some(rule)) if has_other_paths(&rule) => "already exists, with other `paths`",
         (_, Some(old)) if old.too_large => "is too large",

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
+use ctxgate_context::claude;
 use ctxgate_context::{Document, Resolved, World, file_name, join, parent};
 use ctxgate_policy::text::is_prose;
 use percent_encoding::percent_decode_str;
@@ -49,8 +50,9 @@ pub(super) fn texts(
     let names: BTreeSet<&str> =
         placed.iter().flat_map(|one| [file_name(&one.source), file_name(&one.asked.file)]).collect();
     let is_candidate = |path: &str| {
-        let mentions =
-            |text: String| ["CLAUDE.md", "AGENTS.md"].iter().chain(&names).any(|name| text.contains(name));
+        let mentions = |text: String| {
+            [claude::INSTRUCTIONS, claude::AGENTS].iter().chain(&names).any(|name| text.contains(name))
+        };
         let is_importer = || drafts.unimported.iter().any(|(file, _)| world.show(*file) == path);
         !drafts.files.contains_key(path)
             && (is_importer() || is_prose(path) && world.snapshot().text(path).is_some_and(mentions))

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ctxgate_context::claude;
 use ctxgate_context::{Document, document::Yaml, pattern::rule_patterns};
 use ctxgate_policy::{count, text::is_prose};
 
@@ -90,7 +91,7 @@ impl Subject<'_> {
         let paths: Vec<String> = names.filter_map(|name| self.inventory.exact(name, self.dir)).collect();
         let why = format!(
             "its heading names {}",
-            paths.first().filter(|path| !is_prose(path) && !path.starts_with(".claude"))?
+            paths.first().filter(|path| !is_prose(path) && !path.starts_with(claude::DIR))?
         );
         // The code at the root that it speaks of, such as a `main` file, belongs to it.
         let named = self.reading.names().filter_map(|name| self.inventory.exact(name, ""));
@@ -282,7 +283,9 @@ impl Subject<'_> {
 /// Whether a path is something to work on, as against a document or an agent's own file.
 fn is_code(path: &str) -> bool {
     let top = path.split('/').next().unwrap_or_default().to_lowercase();
-    !is_prose(path) && !path.contains(".claude") && !is_among(".agents .cursor doc docs documentation", &top)
+    !is_prose(path)
+        && !path.contains(claude::DIR)
+        && !is_among(".agents .cursor doc docs documentation", &top)
 }
 
 fn is_source(path: &str) -> bool {
