@@ -214,3 +214,26 @@ fn history_follows_a_line_onto_the_branch_that_wrote_it() {
     assert_eq!(brief(&report["findings"]), expected.map(|it| format!("warning {it}")));
     assert_eq!(report["findings"][0]["removed_in"], removal);
 }
+
+#[test]
+fn a_directory_that_is_split_has_no_new_name() {
+    let files = [
+        ("CLAUDE.md", "Notes are in `work/open/`.\n"),
+        ("work/open/a.txt", "a"),
+        ("work/open/b.txt", "b"),
+        ("work/open/c.txt", "c"),
+    ];
+    let mut moves =
+        vec![("work/open", GONE), ("work/one/a.txt", "a"), ("work/one/b.txt", "b"), ("work/one/c.txt", "c")];
+    assert_eq!(regresses(&files, &moves, PATH)["findings"][0]["renamed_to"], "work/one");
+    moves[3].0 = "work/two/c.txt";
+    assert!(regresses(&files, &moves, PATH)["findings"][0]["renamed_to"].is_null());
+}
+
+#[test]
+fn a_guide_to_a_library_and_the_tail_of_a_template_are_not_about_this_code() {
+    let others: String = (0..8).map(|number| format!("`useThing{number}`, ")).collect();
+    let skill = format!("---\ndescription: A library\n---\nIt has {others}and `parseOrder`.\n");
+    regresses(&[(".claude/skills/s/SKILL.md", &skill), ("a.ts", CODE)], &[("a.ts", GONE)], &[]);
+    goes_stale("Each has a `packages/<name>/NOTES.md`.", &[("NOTES.md", "")], "NOTES.md", &[]);
+}

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use ctxgate_context::{
-    Snapshot,
+    Snapshot, ancestors,
     document::decode,
     extension, file_name,
     snapshot::{Changed, Delta, Kind},
@@ -17,7 +17,7 @@ use crate::{
 /// A file that went is held against at most this many that came: those whose paths end most like its own.
 const CANDIDATES: usize = 24;
 /// A directory's move is read off at most this many of its files.
-const WITNESSES: usize = 8;
+const WITNESSES: usize = 32;
 
 pub struct Successors<'a> {
     older: &'a Snapshot,
@@ -38,8 +38,11 @@ impl<'a> Successors<'a> {
 
     /// The newer path of something that the change removes.
     pub fn of(&self, path: &str) -> Option<String> {
+        if self.older.dir(path).is_some() {
+            return self.of_dir(path);
+        }
         let exact = self.exact().destination(path).filter(|moved| self.newer.node(moved).is_some());
-        exact.or_else(|| if self.older.dir(path).is_some() { self.of_dir(path) } else { self.of_file(path) })
+        exact.or_else(|| self.of_file(path))
     }
 
     /// The new file that has at least half of its text.
@@ -70,21 +73,20 @@ impl<'a> Successors<'a> {
             .map(|(_, other)| other.into())
     }
 
-    /// The new directory to which most of its files go under their own names.
+    /// The new directory to which most of its files go under their own names, unless some go elsewhere.
     fn of_dir(&self, dir: &str) -> Option<String> {
         let inside = self.delta.iter().filter(|changed| !changed.is_dir());
         let rests: Vec<&str> = inside
             .filter_map(|changed| changed.path.strip_prefix(dir))
             .filter(|rest| rest.starts_with('/'))
-            .take(WITNESSES)
             .collect();
-        let targets: Vec<String> = rests
-            .iter()
-            .filter_map(|rest| Some(self.of(&[dir, rest].concat())?.strip_suffix(rest)?.into()))
-            .collect();
-        let is_majority =
-            |target: &&String| targets.iter().filter(|other| other == target).count() * 2 > rests.len();
-        targets.iter().find(is_majority).filter(|target| self.older.dir(target).is_none()).cloned()
+        let witnesses = rests.iter().step_by(rests.len().div_ceil(WITNESSES).max(1));
+        let moves: Vec<_> =
+            witnesses.clone().filter_map(|rest| Some((self.of(&[dir, rest].concat())?, *rest))).collect();
+        let target = moves.iter().find_map(|(new, rest)| new.strip_suffix(rest))?;
+        let is_inside = |(new, _): &(String, &str)| ancestors(new).any(|above| above == target);
+        let is_whole = moves.iter().all(is_inside) && moves.len() * 2 > witnesses.count();
+        (is_whole && self.older.dir(target).is_none()).then(|| target.into())
     }
 }
 

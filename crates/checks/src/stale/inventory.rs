@@ -23,13 +23,14 @@ pub(super) fn is_inventory(side: &Side, text: Text) -> bool {
 
 /// As in `v_YYMMDD.sql` or `XXX.md`.
 pub(super) fn has_placeholder(name: &str) -> bool {
-    ["YY", "XX", "NN"].iter().any(|letters| name.contains(letters))
+    ["YY", "XX", "NN", "xxx"].iter().any(|letters| name.contains(letters))
 }
 
 /// Whether a link is a sample of the syntax, with a label or a target that stands for any.
 pub(super) fn shows_how_to_link(text: &Text, mention: &PathMention) -> bool {
     let link = text.document.source[mention.span.clone()].trim_start_matches('!').to_lowercase();
     mention.path.contains("path/to/")
+        || has_placeholder(&mention.path)
         || ["[text]", "[title]", "[link", "[alt", "[label]", "[description]"]
             .iter()
             .any(|label| link.starts_with(label))

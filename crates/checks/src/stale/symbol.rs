@@ -24,7 +24,7 @@ declare! {
     /// A symbol is a compound identifier of six or more characters, such as `parseOrder` or `MAX_RETRIES`. It
     /// is stale if it was a whole word in some file that is not Markdown when its line was last written, and
     /// now is in none. A comparison reports those that the change removes, and `check --history` those that
-    /// went earlier. Both read skills and subagents too.
+    /// went earlier. Both read skills and subagents too, except those most of whose symbols the code lacks.
     ///
     /// Name what took its place, or remove the mention. A line that is written in the same change is taken to
     /// be about the removal, and a sentence that forbids a symbol is left alone.
@@ -52,6 +52,15 @@ fn keep_absent(side: &Side, uses: &mut Vec<Use>, likely: &[&str]) {
     uses.retain(|one| absent.contains(one.name) && !is_banned(side, one));
 }
 
+/// Whether a skill or a subagent teaches a library, and not this repository: the code lacks most of its symbols.
+fn teaches_a_library(side: &Side, text: Text) -> bool {
+    const MIN_SYMBOLS: usize = 8;
+    let names: BTreeSet<&str> = uses(vec![text]).map(|one| one.name).collect();
+    let absent =
+        || side.memo.get::<Sightings>().absent(side.world.snapshot(), &Vec::from_iter(names.clone()), &[]);
+    text.id.is_none() && names.len() >= MIN_SYMBOLS && absent().len() * 2 > names.len()
+}
+
 /// A symbol in a sentence that only forbids is meant to be absent.
 fn is_banned(side: &Side, one: &Use) -> bool {
     let claims = Claims::of(side).in_document(one.text.document);
@@ -73,12 +82,19 @@ impl StateCheck for StaleSymbol {
                 let (age, holder) = last_holder(branch, one, age, holder);
                 let (fault, removed_in) = super::removed_in(branch, age, "removed from");
                 let finding = self.finding(side, one, &format!("{fault} {holder}"));
-                (one, Finding { removal: Removal { removed_in, renamed_to: None }, ..finding })
+                (one, (one.text, Finding { removal: Removal { removed_in, renamed_to: None }, ..finding }))
             };
             former_holders(branch, dated).into_par_iter().map(finding).collect()
         };
         let root = &side.world.view().root;
-        timeline.trace(uses.iter().collect(), &|one| one.text.place_of(root, &one.span), &prove)
+        let (mut proven, mut libraries) = (
+            timeline.trace(uses.iter().collect(), &|one| one.text.place_of(root, &one.span), &prove),
+            FxHashMap::default(),
+        );
+        proven.retain(|(text, _)| {
+            !*libraries.entry(text.real).or_insert_with(|| teaches_a_library(side, *text))
+        });
+        proven.into_iter().map(|(_, finding)| finding).collect()
     }
 
     fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
@@ -99,6 +115,10 @@ impl StateCheck for StaleSymbol {
             let written =
                 change.delta.iter().filter(|changed| matches!(changed.after, Some((Kind::File, _))));
             keep_absent(side, &mut uses, &written.map(|changed| &*changed.path).collect::<Vec<_>>());
+            let mut libraries = FxHashMap::default();
+            uses.retain(|one| {
+                !*libraries.entry(one.text.real).or_insert_with(|| teaches_a_library(side, one.text))
+            });
             let finding = |one: &Use| {
                 self.finding(side, one, &format!("which this change removes from {}", removed[one.name]))
             };

@@ -153,6 +153,13 @@ impl Mentions {
             !c.is_ascii_alphanumeric() && (!c.is_ascii_graphic() || "\"'`,;=|&<>()[]{}".contains(c))
         };
         for word in text[part].split(is_outside).filter(|word| word.contains(['/', '.'])) {
+            // What follows the placeholder in `packages/<name>/index.ts` is no path from anywhere known.
+            let before = &text[..word.as_ptr().addr() - text.as_ptr().addr()];
+            let is_variable =
+                before.ends_with('}') && before.rsplit(' ').next().is_some_and(|own| own.contains("${"));
+            if word.starts_with('/') && before.ends_with(['>', '}', ']']) && !is_variable {
+                continue;
+            }
             let word = without_position(word).trim_end_matches(['.', ':', '!', '?', '\\']);
             let (path, markup) = match (word.split_once('/'), word.split_once("/*")) {
                 // `$ROOT/scripts/go.sh`, and the directory of `src/billing/*.ts`.
