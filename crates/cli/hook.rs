@@ -116,10 +116,12 @@ pub fn install(dir: &Path) -> Result<String> {
         // With a second name in place of a move, the old hook stays in force until the new one is whole.
         fs::hard_link(&hook, &kept).or_else(|_| rename(&hook, &kept))?;
     }
-    write_hook(&hook, &script::pre_commit(&call))?;
+    let text = script::pre_commit(&call);
+    write_hook(&hook, &text)?;
 
     let state = match installed {
-        Some(_) => "The hook was already installed, and is up to date",
+        Some(old) if old == text => "The hook was already installed, and is up to date",
+        Some(_) => "Updated the hook",
         None => "Installed the hook",
     };
     let mut lines = vec![format!("{state}: {}", hook.display())];

@@ -132,3 +132,26 @@ fn mending_a_finding_and_deleting_its_exception_is_only_credited() {
     assert_eq!(brief(&report["findings"]), [""; 0]);
     assert_eq!(brief(&report["fixed"]), ["error broken-import CLAUDE.md:1"]);
 }
+
+#[test]
+fn an_edit_merges_with_a_rename_on_the_other_side() {
+    for [editor, mover] in [["topic", "main"], ["main", "topic"]] {
+        let own = filler("a", 40);
+        let repo = branch(&[POLICY, ("a/CLAUDE.md", &own)]);
+        repo.git(&["checkout", "-q", editor]);
+        repo.write("a/CLAUDE.md", own + &filler("i", 40)).commit("Grow");
+        repo.git(&["checkout", "-q", mover]);
+        repo.git(&["mv", "a", "b"]);
+        repo.write("CLAUDE.md", filler("one", 40)).commit("Move");
+        repo.run("check --base main --head topic").exits(1).says("once the branch is merged");
+    }
+}
+
+#[test]
+fn a_comparison_is_not_taken_for_a_whole_check() {
+    let repo = repo(&[("CLAUDE.md", "@gone.md\n")]);
+    let category = |line| repo.run(line).json()["runs"][0]["automationDetails"].clone();
+    assert_ne!(category("check --format sarif"), category("check --base main --format sarif"));
+    repo.run("check --staged").exits(0).says("nothing is staged");
+    assert!(!repo.write("x.ts", "").stage().run("check --staged").stdout.contains("nothing is staged"));
+}

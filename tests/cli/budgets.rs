@@ -157,3 +157,13 @@ fn log_follows_a_policy_behind_a_link() {
         list(&repo.json("log")["commits"]).iter().map(|commit| commit["launch_budget"].clone()).collect();
     assert_eq!(budgets, [100, 900]);
 }
+
+#[test]
+fn numbering_a_list_is_a_reformat() {
+    let list =
+        |mark: fn(usize) -> String| (1..99).map(|n| format!("{} item {n}\n", mark(n))).collect::<String>();
+    let repo = repo(&[("ctxgate.toml", "[budget]\nlaunch = 100\n"), ("CLAUDE.md", &list(|_| "-".into()))]);
+    let numbered = list(|n| format!("{n}."));
+    repo.write("CLAUDE.md", &numbered).stage().run("check --staged").exits(0).says("warning");
+    repo.write("CLAUDE.md", numbered + &filler("a", 300)).stage().run("check --staged").exits(1);
+}

@@ -49,8 +49,8 @@ fn a_repair_keeps_every_other_byte() {
 fn one_repair_leads_to_the_next() {
     repairs(
         RULE,
-        "Title\n\n---\nglobs: ./src/**\n---\nBody.\n",
-        "---\npaths: /src/**\n---\nTitle\n\nBody.\n",
+        "# Title\n\n---\nglobs: ./src/**\n---\nBody.\n",
+        "---\npaths: /src/**\n---\n# Title\n\nBody.\n",
     );
 }
 
@@ -104,10 +104,10 @@ fn agents_files_are_bridged_only_on_request() {
 
 #[test]
 fn line_ends_that_git_converts_are_kept() {
-    let repo = repo(&[(RULE, "Title\n---\npaths: src/**\n---\n"), ("src/x.ts", "")]);
+    let repo = repo(&[(RULE, "# Title\n---\npaths: src/**\n---\n"), ("src/x.ts", "")]);
     repo.git(&["config", "core.autocrlf", "true"]);
-    repo.write(RULE, "Title\r\n---\r\npaths: src/**\r\n---\r\n").run("fix").exits(0);
-    assert_eq!(repo.read(RULE), "---\r\npaths: src/**\r\n---\r\nTitle\r\n");
+    repo.write(RULE, "# Title\r\n---\r\npaths: src/**\r\n---\r\n").run("fix").exits(0);
+    assert_eq!(repo.read(RULE), "---\r\npaths: src/**\r\n---\r\n# Title\r\n");
 }
 
 #[test]

@@ -133,3 +133,32 @@ fn a_policy_entry_that_matches_nothing_is_reported() {
         &["warning idle-policy ctxgate.toml:2", "warning idle-policy ctxgate.toml:6"],
     );
 }
+
+#[test]
+fn a_bare_import_moves_to_another_package_only_with_its_neighbour() {
+    let before = [("a/CLAUDE.md", "Orders.\n\n## Setup\n\n@README.md\n"), ("b/CLAUDE.md", "Other things.\n")];
+    let mended = ("a/CLAUDE.md", "Orders.\n");
+    let alone = ("b/CLAUDE.md", "Other things.\n\n@README.md\n");
+    regresses(&before, &[mended, alone], &["error broken-import b/CLAUDE.md:3"]);
+    regresses(&before, &[mended, ("b/CLAUDE.md", "Other things.\n\n## Setup\n\n@README.md\n")], &[]);
+    regresses(&before, &[mended, ("a/.claude/rules/setup.md", "@../../README.md\n")], &[]);
+}
+
+#[test]
+fn an_old_import_that_becomes_an_error_blocks_unless_new_code_shows_it() {
+    let shared = [("docs/a.md", "A.\n"), ("CLAUDE.md", "@docs/a.md\n"), ("p/CLAUDE.md", "@docs/a.md\n")];
+    regresses(&shared, &[("CLAUDE.md", "Hello.\n")], &["error broken-import p/CLAUDE.md:1"]);
+    let generated = [(".gitignore", "gen.md\n"), ("CLAUDE.md", "@gen.md\n")];
+    regresses(&generated, &[(".gitignore", "")], &["error broken-import CLAUDE.md:1"]);
+    let word = [("p/CLAUDE.md", "@app/notes.txt\n")];
+    regresses(&word, &[("app/notes.txt", "A.\n")], &["warning broken-import p/CLAUDE.md:1"]);
+}
+
+#[test]
+fn a_forbidden_file_cannot_move_out_of_its_entry() {
+    let policy = ("ctxgate.toml", "[[forbid]]\npaths = [\"/a\"]\nfile = \"b/CLAUDE.md\"\n");
+    let files = [policy, ("b/CLAUDE.md", "Hello there.\n"), ("a/x.ts", "")];
+    let moved = [("b", GONE), (".claude/rules/b.md", files[1].1)];
+    regresses(&files, &moved, &["error idle-policy ctxgate.toml:3"]);
+    regresses(&files, &moved[..1], &["warning idle-policy ctxgate.toml:3"]);
+}

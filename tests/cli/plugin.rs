@@ -57,6 +57,7 @@ fn every_command_in_a_skill_runs() {
         let commands: Vec<&str> = skill.split('`').filter_map(|span| span.strip_prefix("ctxgate ")).collect();
         assert!(commands.len() >= 3);
         for command in commands {
+            let plan = plan.filter(|_| command.contains("--apply"));
             plan.iter().for_each(|plan| _ = repo.write("apps/plan.toml", plan.trim_start_matches("toml")));
             let values = [
                 ("DIR", "apps"),

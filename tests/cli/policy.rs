@@ -155,3 +155,10 @@ fn init_starts_green_with_headroom_and_never_overwrites() {
     repo.run("init").refuses("already exists");
     assert_eq!(repo.read("ctxgate.toml"), policy);
 }
+
+#[test]
+fn the_policy_may_lie_behind_several_links() {
+    let links = [("ctxgate.toml", "-> d/link"), ("d", "-> c"), ("c/link", "-> p.toml")];
+    let repo = repo(&[("CLAUDE.md", &filler("a", 300)), ("c/p.toml", "[budget]\nlaunch = 200\n")]);
+    assert_eq!(apply(&repo, &links).findings("check"), ["error budget CLAUDE.md:1"]);
+}

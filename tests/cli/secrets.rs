@@ -197,3 +197,40 @@ fn a_random_value_after_a_credentials_name_is_a_warning() {
         finds(&[("CLAUDE.md", &line.replace('#', RANDOM))], &[]);
     }
 }
+
+#[test]
+fn a_filtered_file_is_named_and_its_plain_text_is_searched() {
+    let (filter, leak) = ((".gitattributes", "*.md filter=fmt\n"), format!("Use {}\n", token()));
+    let filtered = "warning filtered-file CLAUDE.md:1";
+    regresses(&[filter], &[("CLAUDE.md", &leak)], &["error secret CLAUDE.md:1", filtered]);
+    regresses(&[filter, ("CLAUDE.md", "Hello.\n")], &[("CLAUDE.md", &leak)], &["error secret CLAUDE.md:1"]);
+    regresses(&[("CLAUDE.md", "Hello.\n")], &[filter], &[filtered]);
+    // As with git-crypt: the credential is on disk, and git stores a cipher.
+    let repo = repo(&[filter, ("CLAUDE.md", "\0GITCRYPT\0x")]);
+    assert_eq!(repo.findings("check"), [filtered]);
+    assert_eq!(
+        repo.write("CLAUDE.md", &leak).write("a/CLAUDE.md", "Hi.\n").findings("check --uncommitted"),
+        ["warning filtered-file a/CLAUDE.md:1"]
+    );
+    repo.run("scan").says("through a filter (CLAUDE.md)");
+}
+
+#[test]
+fn ignore_hides_a_skills_credential_only_where_the_skill_is_offered() {
+    let skill = format!("---\nname: s\ndescription: d\n---\nUse {}\n", token());
+    let files = [("ctxgate.toml", "ignore = [\"/a\"]\n"), ("a/.claude/skills/s/SKILL.md", &*skill)];
+    finds(&files, &[]);
+    let link = ("b/.claude/skills/s", "-> ../../../a/.claude/skills/s");
+    regresses(&files, &[link], &["error secret a/.claude/skills/s/SKILL.md:5"]);
+}
+
+#[test]
+fn a_password_may_start_like_a_port_and_an_algorithm_is_none() {
+    let url = |scheme| format!("Use {scheme}://a:12/{}@mq.corp.net\n", &RANDOM[..12]);
+    finds(&[("CLAUDE.md", &url("amqp"))], &["warning secret CLAUDE.md:1"]);
+    finds(&[("CLAUDE.md", &url("https"))], &[]);
+    let table =
+        "| Webhook secret | HMAC-SHA256 |\n| Master key | `AES-256-GCM` |\n| Password | rsa20240117 |\n";
+    let shown = repo(&[("CLAUDE.md", table)]).run("explain --text").says("HMAC-SHA256").says("AES-256-GCM");
+    assert!(!shown.stdout.contains("rsa2024"));
+}

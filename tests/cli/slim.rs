@@ -179,7 +179,7 @@ fn a_bad_plan_is_refused_at_its_line_and_nothing_is_written() {
     for (bad, message) in cases {
         is_refused(&repo, &format!("{good}{bad}"), message);
     }
-    repo.run("slim --plan CLAUDE.md").refuses("is no plan");
+    repo.run("slim --plan CLAUDE.md").refuses("is left as it is");
 }
 
 #[test]
@@ -331,4 +331,20 @@ fn a_reference_is_noted_only_if_it_is_parted_from_its_section() {
     run_plan(&repo, &section(5, &to_web), "--dry-run").exits(0).says("it seems to refer to \"Frontend\"");
     let both = run_plan(&repo, &(section(5, &to_web) + &section(20, &to_web)), "--dry-run").exits(0);
     assert!(!both.stdout.contains("it seems to refer"), "{}", both.stdout);
+}
+
+#[test]
+fn a_plan_is_written_again_only_if_nothing_is_lost() {
+    let (repo, line) = (shop(&[]), "slim --plan ../plan.toml");
+    repo.run(line).exits(0);
+    repo.run(line).exits(0);
+    let edited = repo.read("../plan.toml") + &section(5, TO_RULE);
+    repo.write("../plan.toml", &edited).run(line).refuses("delete this one if it is an old plan");
+    assert_eq!(repo.read("../plan.toml"), edited);
+}
+
+#[test]
+fn a_heading_matches_however_its_accents_are_encoded() {
+    let repo = shop(&[("CLAUDE.md", &guide().replace("Frontend", "Caf\u{e9}"))]);
+    run_plan(&repo, &section(5, &format!("heading = \"## Cafe\u{301}\"\n{TO_RULE}")), "").exits(0);
 }

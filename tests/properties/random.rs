@@ -123,13 +123,15 @@ fn add(rng: &mut Rng, tree: &mut Tree, kind: usize) {
     let (name, text) = match kind {
         16 => {
             // Each of these takes several files at once, which chance seldom brings together.
-            let scenes: [&[(&str, &str)]; 3] = [
+            let scenes: [&[(&str, &str)]; 4] = [
+                &[(".gitattributes", "AGENTS.md filter=fmt\n"), ("AGENTS.md", LINES[0])],
                 &[(".claude/rules/r.md", "---\npaths: a/**\n---\n@../../notes.md\n"), ("notes.md", LINES[6])],
                 &[(".claude/settings.json", SETTINGS[5]), (LISTED[0], KEYS[2])],
                 &[("CLAUDE.md", "Orders go through `parseOrder`.\n"), ("x.ts", "parseOrder:\n")],
             ];
-            return tree
-                .extend(scenes[rng.usize(..3)].iter().map(|&(path, text)| (path.into(), text.into())));
+            return tree.extend(
+                scenes[rng.usize(..scenes.len())].iter().map(|&(path, text)| (path.into(), text.into())),
+            );
         }
         0..4 => (pick(rng, CODE), pick(rng, &["build:\n", "check:\n", "parseOrder:\n"]).into()),
         4..7 => {

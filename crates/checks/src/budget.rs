@@ -16,7 +16,7 @@ declare! {
     ///
     /// Every token of instructions is paid for in each session, and competes with the task for Claude's
     /// attention. Directories are grouped by the file that is most to blame. A launch in a tool's own
-    /// folder, such as `.claude` or `.github`, does not count.
+    /// folder does not count: in `.claude`, or in one such as `.github` that has no instructions of its own.
     ///
     /// In a comparison, a directory regresses if it is further over its budget than it would be under the
     /// older instructions. Adding code never causes that, and shrinking always passes. A package that moves

@@ -12,7 +12,8 @@ declare! {
     /// so does the `file` of a `[[forbid]]`.
     ///
     /// It is an error in the change that moves or removes the last file of a `[[require]]` or `[[forbid]]`,
-    /// and leaves the entry as it was. Correct the entry, or delete it.
+    /// or moves a forbidden `file`, and leaves the entry as it was.
+    /// Correct the entry, or delete it.
     IdlePolicy = "idle-policy", Warning, has_errors_too
 }
 
@@ -43,7 +44,7 @@ impl Pattern<'_> {
                 })
             })
         });
-        // A forbidden file that is gone cannot load, so that is no error.
+        // A forbidden file that is gone cannot load, so that is an error only if it has moved.
         let files = policy.forbid.iter().filter_map(|one| {
             let paths = Paths::new(vec![Paths::literal(&one.file)]).ok()?;
             Some(Pattern {
@@ -107,17 +108,15 @@ impl StateCheck for IdlePolicy {
                     (true, false) => difference.fixed.push(self.finding(newer, &pattern, "matches no file")),
                     (false, true) if is_known => {
                         let finding = self.finding(newer, &pattern, "matches no file after this change");
-                        let finding = match change.destination(pattern.written.trim_matches(['/', '*'])) {
+                        let moved = change.destination(pattern.written.trim_matches(['/', '*']));
+                        let is_voided = pattern.is_demand || pattern.table == "forbid" && moved.is_some();
+                        let finding = match moved {
                             Some(moved) => {
                                 finding.help(format!("its files are now in {moved}: correct the entry"))
                             }
                             None => finding,
                         };
-                        difference.new.push(if pattern.is_demand {
-                            finding.level(Level::Error)
-                        } else {
-                            finding
-                        });
+                        difference.new.push(if is_voided { finding.level(Level::Error) } else { finding });
                     }
                     (false, true) => difference.new.push(self.finding(newer, &pattern, "matches no file")),
                     _ => {}

@@ -25,6 +25,7 @@ mod dead_glob;
 mod denied_instructions;
 mod duplicate;
 mod eager_import;
+mod filtered_file;
 mod garbled_file;
 mod growth;
 mod idle_policy;

@@ -44,7 +44,7 @@ impl Affected {
             side.world.folders().read_all();
         }
         let mut dirs = side.world.listing_launches();
-        dirs.retain(|dir| self.has(dir) && (dir.is_empty() || !side.policy.ignore.contains(dir, true)));
+        dirs.retain(|dir| self.has(dir) && !side.ignores_directory(dir));
         dirs
     }
 
@@ -67,6 +67,8 @@ pub(crate) fn rewritten<'a>(change: &Change, side: &Side<'a>, other: &World) -> 
     let changed: FxHashSet<&str> = change.delta.iter().map(|changed| &*changed.path).collect();
     let is_rewritten = |file: &&Arc<ListedFile>| {
         side.inside(&file.real).is_some_and(|path| changed.contains(path))
+            // Where it is offered decides whether `ignore` hides it.
+            || side.inside(&file.real).is_some_and(|path| side.policy.ignore.contains(path, false))
             || other.folders().file(&file.real).is_none()
             || other.layout().find(&file.real).is_some()
     };
@@ -77,6 +79,13 @@ pub(crate) fn rewritten<'a>(change: &Change, side: &Side<'a>, other: &World) -> 
 pub(crate) fn only_listed<'a>(side: &Side<'a>) -> impl Iterator<Item = &'a Arc<ListedFile>> + use<'a> {
     let world = side.world;
     world.folders().distinct_files().filter(|file| world.layout().find(&file.real).is_none())
+}
+
+/// The directory that offers a file. Of several that link to it, one that the policy does not ignore.
+pub(crate) fn home(side: &Side, file: &ListedFile) -> String {
+    let same = side.world.folders().files().filter(|other| other.real == file.real);
+    let homes = same.map(|other| side.inside(&other.path).map(claude::home).unwrap_or_default());
+    homes.min_by_key(|home| side.ignores_directory(home)).unwrap_or_default().to_owned()
 }
 
 /// `at the root` or `in apps/web`.

@@ -1,9 +1,13 @@
 use std::collections::BTreeMap;
 
-use ctxgate_context::{Area, Explain, FileId, History, Load, Reason, Skip, Uncounted, Why, pattern::Name};
+use ctxgate_context::{
+    Area, Explain, FileId, History, Load, Reason, Skip, Uncounted, Why,
+    listing::{Stray, StrayReason},
+    pattern::Name,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::prelude::*;
+use crate::{check::alters_any_path, listed::with_reach, prelude::*};
 
 declare! {
     /// A file that still exists, and as a side effect no longer loads where it did.
@@ -31,11 +35,36 @@ struct Loss<'a> {
 
 impl ChangeCheck for LostInstructions {
     fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| self.regressions(change))
+        Difference::against_each(changes, |change| {
+            let mut difference = self.regressions(change);
+            difference
+                .new
+                .extend(alters_any_path(change).then(|| self.no_longer_listed(change)).into_iter().flatten());
+            difference
+        })
     }
 }
 
 impl LostInstructions {
+    /// The links to skills, commands and subagents that now lead where ctxgate does not follow.
+    fn no_longer_listed(&self, change: &Change) -> Vec<Finding> {
+        let side = change.newer;
+        let strays = side.world.folders().all().flat_map(|folder| &folder.strays);
+        let lost = strays.filter(|stray| {
+            matches!(stray.reason, StrayReason::Uncounted(_))
+                && change.older.world.folders().files().any(|old| stray.path.contains(&old.path))
+        });
+        let finding = |stray: &Stray| {
+            let (path, noun) = (side.show(&stray.path), stray.kind.noun());
+            let message =
+                format!("the {noun} {path} now leads out of the repository, so not every clone has it");
+            let home = claude::home(&path).to_owned();
+            let finding = Finding::new(self, Spot::path(path), message);
+            Finding { home, ..finding.help("keep the text in a plain file of this repository") }
+        };
+        with_reach(side, lost.map(finding).collect())
+    }
+
     fn regressions(&self, change: &Change) -> Difference {
         if change.keeps_layout() {
             return Difference::default();
@@ -151,10 +180,8 @@ impl LostInstructions {
                     Uncounted::Submodule => {
                         format!("{way} now leads into a submodule, which not every clone has")
                     }
-                    Uncounted::Filtered => {
-                        "git now stores it through a filter, so a clone without that filter gets other text"
-                            .into()
-                    }
+                    // It still loads, and `filtered-file` says that it is no longer counted.
+                    Uncounted::Filtered => return None,
                 };
                 (cause, Some(related), "keep the text in a plain file of this repository")
             }

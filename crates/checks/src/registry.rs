@@ -21,6 +21,7 @@ pub static ALL: &[Check] = &[
     Check::State(&crate::denied_instructions::DeniedInstructions),
     Check::State(&crate::misnamed_file::MisnamedFile),
     Check::State(&crate::garbled_file::GarbledFile),
+    Check::State(&crate::filtered_file::FilteredFile),
     Check::State(&crate::eager_import::EagerImport),
     Check::State(&crate::launch_dependent::LaunchDependent),
     Check::Change(&crate::lost_instructions::LostInstructions),

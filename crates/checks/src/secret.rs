@@ -3,7 +3,7 @@ use std::sync::Arc;
 use ctxgate_context::{Document, FileId, Target, limits, listing::ListedFile};
 use rayon::prelude::*;
 
-use crate::{listed, prelude::*};
+use crate::{filtered_file, listed, prelude::*};
 use ctxgate_policy::text::secrets::{ASSIGNED, Certainty, is_credential_file};
 
 declare! {
@@ -52,8 +52,8 @@ impl StateCheck for Secret {
 impl Secret {
     fn in_listed(&self, side: &Side, files: Vec<&Arc<ListedFile>>) -> Vec<Finding> {
         let in_file = |file: &Arc<ListedFile>| {
-            let home = side.inside(&file.path).map(claude::home).unwrap_or_default().to_owned();
             let values = self.values(side.show(&file.real), file.document()).into_iter();
+            let home = if values.len() > 0 { listed::home(side, file) } else { String::new() };
             // Skills teach by example, of what not to do too. Only a vendor's own form is sure to be real.
             let level = |finding: &Finding| {
                 if finding.identity.subject == ASSIGNED { Level::Warning } else { finding.level }
@@ -80,6 +80,20 @@ impl Secret {
             finding.file.is_none_or(|id| side.inside(side.real(id)).is_some() || side.is_live(id))
         });
         found.extend(notes.flat_map(|note| self.values(side.show(&note.path), &note.document)));
+        found.extend(listed::with_reach(side, self.in_filtered(side, focus)));
+        found
+    }
+
+    /// Many filters, such as a formatter, store plain text. What one encrypts has zero bytes.
+    fn in_filtered(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
+        let mut found = Vec::new();
+        for (real, home) in filtered_file::files(side, focus) {
+            let stored = side.world.read(&real);
+            if !stored.source.contains('\0') {
+                let values = self.values(side.show(&real), &stored).into_iter();
+                found.extend(values.map(|finding| Finding { home: home.clone(), ..finding }));
+            }
+        }
         found
     }
 

@@ -12,7 +12,8 @@ declare! {
     ///
     /// An exception that outlives its finding silently covers the next one. This is about `[[allow]]` in the
     /// policy and about `<!-- ctxgate: allow CHECK: REASON -->` in Markdown. An expired or malformed
-    /// exception covers nothing.
+    /// exception covers nothing. An unused one for `conflict` is only a note, since it may be for a verdict of
+    /// `--judge`.
     ///
     /// Delete it, or set a later `until`. `ctxgate fix` deletes the exceptions of what it repairs.
     StaleAllow = "stale-allow", Warning
@@ -31,6 +32,13 @@ impl ExceptionCheck for StaleAllow {
                     && !(info.is_about_memory && side.stores.is_empty())
             })
         };
+        let unused = |id: &str, finding: Finding| match checks
+            .iter()
+            .any(|check| check.info().id == id && check.info().is_judged)
+        {
+            true => finding.at_most(Level::Note).help("delete it, unless it is for a verdict of `--judge`"),
+            false => finding,
+        };
         let entries = side.policy.allow.iter().filter_map(|allow| {
             let fault = match allow.until {
                 Some(until) if allow.has_expired(side.today) => format!("expired on {until}"),
@@ -45,7 +53,8 @@ impl ExceptionCheck for StaleAllow {
             let message =
                 format!("the exception for `{}`{place} (\"{}\") {fault}", allow.check, allow.reason);
             let finding = Finding::new(self, side.policy.spot(allow.span.clone()), message);
-            Some(finding.subject(subject(allow)).help("delete it, or bring it up to date"))
+            let finding = finding.subject(subject(allow)).help("delete it, or bring it up to date");
+            Some(if allow.has_expired(side.today) { finding } else { unused(allow.check, finding) })
         });
         let (mut stale, known): (Vec<Finding>, Vec<_>) =
             (entries.collect(), checks.iter().map(|check| check.info()).collect());
@@ -68,9 +77,8 @@ impl ExceptionCheck for StaleAllow {
                 };
                 let message = format!("the exception in {path} {fault}");
                 let finding = Finding::new(self, side.spot_at(id, comment.span.clone()), message);
-                stale.push(
-                    finding.subject(format!("{}: {}", check.unwrap_or_default(), comment.reason)).help(help),
-                );
+                let check = check.unwrap_or_default();
+                stale.push(unused(check, finding.subject(format!("{check}: {}", comment.reason)).help(help)));
             }
         }
         stale

@@ -29,9 +29,9 @@ pub fn run(args: &args::Slim, global: &Global) -> Result<()> {
     let survey = slim::survey(workspace)?;
     drop(progress);
     if let Some(file) = &args.plan {
-        ensure_replaceable(file)?;
-        write::output(file, survey.plan().as_bytes())
-            .with_context(|| format!("cannot write {}", file.display()))?;
+        let plan = survey.plan();
+        ensure_replaceable(file, &plan)?;
+        write::output(file, plan.as_bytes()).with_context(|| format!("cannot write {}", file.display()))?;
     }
     let plan_file = args.plan.as_ref().map(|file| file.display().to_string());
     global.emit(&Slim::new(workspace.root(), survey, plan_file, global.all))
@@ -46,17 +46,13 @@ fn read(file: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// `slim --plan CLAUDE.md` reads like "plan for CLAUDE.md", and must not overwrite it.
-fn ensure_replaceable(file: &Path) -> Result<()> {
-    let is_plan = || {
-        read(file).is_ok_and(|bytes| {
-            Plan::parse("", &bytes).is_ok() || String::from_utf8_lossy(&bytes).contains("[[move]]")
-        })
-    };
-    let is_markdown = file.extension().is_some_and(|extension| extension == "md");
+/// A plan is there to be edited, and `slim --plan CLAUDE.md` reads like "plan for CLAUDE.md".
+fn ensure_replaceable(file: &Path, plan: &str) -> Result<()> {
+    let loses_nothing = || read(file).is_ok_and(|bytes| bytes.is_empty() || bytes == plan.as_bytes());
     ensure!(
-        !file.is_file() || file.starts_with("/dev") || !is_markdown && is_plan(),
-        "{} exists and is no plan, so it is left as it is. --plan names the file to write",
+        !file.is_file() || file.starts_with("/dev") || loses_nothing(),
+        "{} exists and differs from the new plan, so it is left as it is. \
+         Give --plan another file to write, or delete this one if it is an old plan",
         file.display()
     );
     Ok(())

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use ctxgate_context::Document;
+use ctxgate_context::{Document, ancestors, home};
 use ctxgate_policy::{Finding, Identity, Level, Spot, letters};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -53,11 +53,20 @@ enum Trace<'a> {
 /// The hashes of a document's lines.
 struct Lines(FxHashSet<u64>);
 
+/// With this many letters around it, a path stands in a sentence that two files do not share by chance.
+const TELLING_LETTERS: usize = 24;
+
 /// Whether the document has the lines of `spot` too.
 fn has_lines_of(document: &Document, spot: &Spot) -> bool {
+    has_lines(
+        document,
+        spot.document.as_ref().zip(spot.lines()).map_or("", |(own, lines)| &own.source[lines]),
+    )
+}
+
+fn has_lines(document: &Document, text: &str) -> bool {
     let known =
         document.derived(|document| Lines(document.source.lines().map(|line| hash(line.trim())).collect()));
-    let text = spot.document.as_ref().zip(spot.lines()).map_or("", |(own, lines)| &own.source[lines]);
     text.lines().all(|line| known.0.contains(&hash(line.trim())))
 }
 
@@ -128,11 +137,36 @@ impl Change<'_> {
             let is_free = |old: &Finding| heirs.get(&old.identity).is_none_or(|heir| **heir == new.identity);
             let mut candidates =
                 traces.iter().filter_map(|trace| waiting.get(trace)).flat_map(|all| all.iter().rev());
-            let old = candidates.find(|old| is_free(old) && accounts_for(old, new));
+            let old = candidates
+                .find(|old| is_free(old) && accounts_for(old, new) && self.may_have_moved(old, new));
             old.map(|old| heirs.insert(&old.identity, &new.identity)).is_some()
         };
         let come = newer.iter().map(&mut is_paired).collect();
         (heirs.into_keys().cloned().collect(), come)
+    }
+
+    /// A line that is little more than a path, such as `@README.md`, means another file in each package. It has
+    /// moved only up or down the tree, or together with a line beside it.
+    fn may_have_moved(&self, old: &Finding, new: &Finding) -> bool {
+        let (Some(from), Some(to), Some(span), Some(lines)) =
+            (&old.spot.document, &new.spot.document, new.spot.span.clone(), new.spot.lines())
+        else {
+            return true;
+        };
+        let homes = [self.renames.newer_path(&old.spot.path), &new.spot.path].map(home);
+        let is_within = |inner: &str, outer: &str| inner == outer || ancestors(inner).any(|dir| dir == outer);
+        let before = self.renames.older_path(&new.spot.path).and_then(|path| self.older.document_at(path));
+        let has_words = |line: &&str| line.contains(char::is_alphanumeric);
+        let beside = [
+            to.source[..lines.start].lines().rfind(has_words),
+            to.source[lines.end..].lines().find(has_words),
+        ];
+        let came_along = |line| has_lines(from, line) && before.is_none_or(|before| !has_lines(before, line));
+        new.gist.is_none()
+            || is_within(homes[0], homes[1])
+            || is_within(homes[1], homes[0])
+            || letters(&to.source[lines]).len() >= letters(&to.source[span]).len() + TELLING_LETTERS
+            || beside.into_iter().flatten().any(came_along)
     }
 }
 

@@ -156,11 +156,19 @@ impl<'a> Side<'a> {
 
     /// Whether the policy's `ignore` hides a finding. A cost's directories have been sifted already.
     pub fn is_ignored(&self, finding: &Finding) -> bool {
-        let leaks = || finding.info.is_about_leak && finding.file.is_some_and(|id| self.loads_unignored(id));
+        let leaks = || match finding.file {
+            _ if !finding.info.is_about_leak => false,
+            Some(id) => self.loads_unignored(id),
+            None => !self.ignores_directory(&finding.home),
+        };
         !finding.info.guards_policy
             && finding.rows.is_empty()
             && self.policy.ignore.contains(&finding.spot.path, false)
             && !leaks()
+    }
+
+    pub fn ignores_directory(&self, dir: &str) -> bool {
+        !dir.is_empty() && self.policy.ignore.contains(dir, true)
     }
 
     /// Whether a file loads in some directory that the policy does not ignore.

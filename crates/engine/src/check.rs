@@ -66,7 +66,14 @@ pub fn staged(workspace: &'static Workspace, extra: Extra) -> Result<Checked> {
         parents
     };
     let (index, parents) = rayon::join(index, parents);
-    pending(workspace, index?, &parents?, "the staged changes", extra)
+    let mut checked = pending(workspace, index?, &parents?, "the staged changes", extra)?;
+    let mut baselines = checked.comparison.iter().flat_map(|comparison| &comparison.baselines);
+    if baselines.all(|baseline| baseline.delta.iter().next().is_none()) {
+        checked.notes.push(
+            "nothing is staged, so nothing was checked. `--uncommitted` checks unstaged work too".into(),
+        );
+    }
+    Ok(checked)
 }
 
 /// What all the work since HEAD makes worse, staged or not.

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use ctxgate_checks::Comments;
 use ctxgate_compare::timeline::Timeline;
-use ctxgate_context::World;
+use ctxgate_context::{FileId, World};
 use ctxgate_policy::{FILE_NAME, Finding, Fix, Identity, Level, Policy, Row, config::without_fingerprints};
 use rustc_hash::FxHashSet;
 
@@ -130,6 +130,7 @@ pub fn stale_names(
 }
 
 const NOT_ENOUGH: &str = "the repair would not be enough";
+const NO_MATCH: &str = "its patterns match no file, so the rule would never load. Correct them first";
 
 impl<'a> Planner<'a> {
     fn more(&self, world: &World) -> Vec<Finding> {
@@ -194,6 +195,18 @@ impl<'a> Planner<'a> {
         let mut faults: Vec<_> = useless.map(|path| (vec![path.clone()], NOT_ENOUGH.to_owned())).collect();
         for rewrite in trial.rewrites.values() {
             faults.extend((self.request.obstacle)(rewrite).map(|why| (vec![rewrite.path.clone()], why)));
+        }
+        let gate = self.workspace.gate(&self.policy);
+        let (older, newer) = (gate.side(&self.world), gate.side(&trial.comparison.world));
+        for path in trial.rewrites.keys() {
+            let [old, new] =
+                [&older, &newer].map(|side| side.world.layout().find(&side.world.view().root.join(path)));
+            let is_scoped = |&id: &FileId| !newer.world.document(id).paths().is_empty();
+            if new.filter(is_scoped).is_some_and(|id| newer.reach(id) == 0)
+                && old.is_some_and(|id| older.reach(id) > 0)
+            {
+                faults.push((vec![path.clone()], NO_MATCH.to_owned()));
+            }
         }
         if faults.is_empty() {
             let regressions = trial.comparison.outcome(Comments::All, Vec::new()).findings.into_iter();

@@ -61,7 +61,9 @@ pub fn tighten(workspace: &Workspace, is_dry_run: bool) -> Result<Tightened> {
     let is_unused = |allow: &Allow| {
         let is_about_it =
             |it: &Finding| it.spot.path == policy.path && it.spot.span.as_ref() == Some(&allow.span);
-        findings.iter().any(is_about_it)
+        let is_judged =
+            ctxgate_checks::infos().iter().any(|check| check.id == allow.check && check.is_judged);
+        findings.iter().any(is_about_it) && (!is_judged || allow.has_expired(side.today))
     };
     let none = Policy::default();
     let unexcused =
@@ -127,7 +129,8 @@ fn lower_budgets(side: &Side, findings: &[Finding]) -> Vec<(BudgetKey, Lowered)>
 
 /// The fingerprints that match nothing, of exceptions whose other fingerprints show that their check has run.
 fn mended_fingerprints<'a>(policy: &'a Policy, unexcused: &[Finding]) -> Vec<&'a str> {
-    let is_complete = |it: &Finding| it.rows.is_empty() && !it.info.finds_more_in_history;
+    let is_complete =
+        |it: &Finding| it.rows.is_empty() && !it.info.finds_more_in_history && !it.info.is_judged;
     let in_use =
         policy.allow.iter().filter(|allow| unexcused.iter().any(|it| is_complete(it) && allow.covers(it)));
     let fingerprints = in_use.flat_map(|allow| &allow.fingerprints).map(String::as_str);

@@ -146,7 +146,11 @@ impl Workspace {
         let target = match snapshot.node(FILE_NAME).map(|node| node.kind()) {
             None => return Ok(self.defaults.clone()),
             Some(Kind::Link) => {
-                snapshot.text(FILE_NAME).and_then(|target| ctxgate_context::join("", &target))
+                let view = self.defaults.team_view();
+                match view.resolve(snapshot, &view.root.join(FILE_NAME)) {
+                    Resolved::File(real, _) => view.root.relative(&real).map(String::from),
+                    _ => None,
+                }
             }
             Some(_) => Some(FILE_NAME.into()),
         };

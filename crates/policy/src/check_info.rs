@@ -51,6 +51,8 @@ pub struct CheckInfo {
     pub is_about_leak: bool,
     /// Some of its findings need `--history`, so without that no exception counts as unused.
     pub finds_more_in_history: bool,
+    /// A model's verdicts are its findings too. No run can prove that an exception for it is unused.
+    pub is_judged: bool,
 }
 
 impl CheckInfo {
@@ -66,6 +68,7 @@ impl CheckInfo {
         is_about_cost: false,
         is_about_leak: false,
         finds_more_in_history: false,
+        is_judged: false,
     };
 
     /// The check with this id, or a message that suggests one.

@@ -84,6 +84,7 @@ pub struct Finding {
     #[serde(skip)]
     pub gist: Option<String>,
     /// For a cost: the directory whose own instructions cause it. An exception for that file holds under it.
+    /// For a finding without a `file`, such as a skill's: the directory in and under which its text can load.
     #[serde(skip)]
     pub home: String,
     #[serde(skip)]

@@ -74,6 +74,8 @@ pub(crate) fn render(check: &crate::model::Check) -> String {
     });
     if let Some(comparison) = &check.comparison {
         log["runs"][0]["properties"] = json!(comparison);
+        // Code scanning closes the alerts that an upload of the same category lacks, and this has only new ones.
+        log["runs"][0]["automationDetails"] = json!({ "id": "ctxgate-regressions/" });
     }
     format!("{log:#}\n")
 }

@@ -11,6 +11,10 @@ fn what_is_nearly_an_import_gets_the_spelling_that_works() {
     for (text, spelling) in [
         ("@docs/Team Notes/a.md", "@docs/Team\\ Notes/a.md"),
         ("@docs\\style.md", "@docs/style.md"),
+        ("@\"docs/Team Notes/a.md\"", "@docs/Team\\ Notes/a.md"),
+        ("@include: docs/style.md", "@docs/style.md"),
+        ("＠docs/style.md", "@docs/style.md"),
+        ("@ docs/style.md", "@docs/style.md"),
         ("規約は @docs/style.mdを参照。", "@docs/style.md"),
         ("规范：@docs/style.md", "@docs/style.md"),
         ("@include \"docs/style.md\"", "@docs/style.md"),
@@ -19,6 +23,7 @@ fn what_is_nearly_an_import_gets_the_spelling_that_works() {
         assert!(finding["help"].as_str().unwrap().contains(spelling), "{finding}");
     }
     finds(&with("Sass has @import rules. Write `@import docs/style.md`, or mail me@docs/style.md."), &[]);
+    finds(&with("The guide is @ docs/style.md"), &[]);
 }
 
 #[test]
@@ -26,6 +31,10 @@ fn a_wrong_import_of_a_file_that_loads_anyway_is_a_warning() {
     finds(
         &[(RULE, "Short.\n"), (".claude/CLAUDE.md", "@.claude/rules/r.md\n")],
         &["warning broken-import .claude/CLAUDE.md:1"],
+    );
+    finds(
+        &[("a.ts", ""), (RULE, &rule("a.ts", "Short.")), (".claude/CLAUDE.md", "@.claude/rules/r.md\n")],
+        &["error broken-import .claude/CLAUDE.md:1"],
     );
 }
 
@@ -58,7 +67,14 @@ fn a_file_that_a_link_now_loads_is_not_lost() {
 
 #[test]
 fn a_rule_that_only_looks_scoped_is_a_warning() {
-    for line in ["paths: \"**/*\"", "paths: [\"*\"]", "paths: []", "alwaysApply: false"] {
+    for line in [
+        "paths: \"**/*\"",
+        "paths: [\"*\"]",
+        "paths: [\"**/*\", \"*.ts\"]",
+        "paths: /*",
+        "paths: []",
+        "alwaysApply: false",
+    ] {
         finds(
             &[(RULE, &format!("---\n{line}\n---\nBody.\n")), ("a.ts", "")],
             &["warning unscoped-rule .claude/rules/r.md:2"],
@@ -73,6 +89,8 @@ fn frontmatter_that_is_shown_as_an_example_is_left_alone() {
         "1. Start so:\n   ```md\n   ---\n   paths: src/*.ts\n   ---\n   ```\n",
         "Start so:\n\n    ---\n    paths: src/*.ts\n    ---\n",
         "<!--\n---\npaths: src/*.ts\n---\n-->\nBody.\n",
+        "<pre>\n---\npaths: src/*.ts\n---\n</pre>\n",
+        "# Rules\n\nStart so:\n\n---\npaths: src/*.ts\n---\n",
     ] {
         finds(&[(RULE, text), ("src/a.ts", "")], &[]);
     }
@@ -147,4 +165,55 @@ fn what_nobody_would_act_on_is_a_note_or_silent() {
     regresses(&[("a.ts", "")], &[("CLAUDE.md", &filler("a", 2000))], &[]);
     let small = [("ctxgate.toml", "[budget]\nlaunch = 1500\n"), ("CLAUDE.md", "Hello.\n")];
     regresses(&small, &[("CLAUDE.md", &filler("a", 2000))], &["error budget CLAUDE.md:1"]);
+}
+
+#[test]
+fn fix_moves_frontmatter_past_a_title_but_not_past_prose() {
+    let fixed = |above: &str, expected| {
+        let text = format!("{above}\n\n{}", rule("a.ts", "Body."));
+        let repo = repo(&[(RULE, &text), ("a.ts", "")]);
+        assert_eq!(repo.findings("check"), [format!("{expected} unscoped-rule {RULE}:3")]);
+        repo.run("fix");
+        repo.read(RULE) != text
+    };
+    assert!(fixed("# Title", "error"));
+    assert!(!fixed("Rules look like this.", "warning"));
+}
+
+#[test]
+fn fix_neither_widens_a_rule_nor_switches_it_off() {
+    for (text, why) in [
+        ("---\npaths:\n  - ./src/*.ts\n  - !./src/b.ts\n---\nBody.\n", None),
+        ("---\nglobs: \"lib/*.ts\"\n---\nBody.\n", Some("would never load")),
+    ] {
+        let repo = repo(&[(RULE, text), ("src/a.ts", ""), ("src/b.ts", "")]);
+        repo.run("fix").says(why.unwrap_or_default());
+        assert_eq!(repo.read(RULE), text);
+    }
+    let repo = repo(&[(RULE, "---\nglobs: ./src/*.ts\n---\nBody.\n"), ("src/a.ts", "")]);
+    repo.run("fix").exits(0);
+    assert_eq!(repo.read(RULE), rule("/src/*.ts", "Body."));
+}
+
+#[test]
+fn a_rule_with_only_negations_is_dead() {
+    finds(
+        &[("a.ts", ""), (RULE, &rule("\"!src/**\"", "Body."))],
+        &["warning dead-glob .claude/rules/r.md:2"],
+    );
+}
+
+#[test]
+fn an_import_of_an_ignored_rule_is_a_warning_unless_it_is_personal() {
+    let ignore = [(".gitignore", ".claude/\n")];
+    regresses(&ignore, &[("CLAUDE.md", "@.claude/rules/a.md\n")], &["warning broken-import CLAUDE.md:1"]);
+    regresses(&ignore, &[("CLAUDE.md", "@.claude/rules/a.local.md\n")], &[]);
+}
+
+#[test]
+fn a_skill_whose_link_leaves_the_repository_is_a_loss() {
+    let link = ".claude/skills/x";
+    let files = [("kit/x/SKILL.md", "---\ndescription: Does x.\n---\n"), (link, "-> ../../kit/x")];
+    let change = [(link, GONE), (link, "-> ../../../kit/x")];
+    regresses(&files, &change, &["warning lost-instructions .claude/skills/x:1"]);
 }

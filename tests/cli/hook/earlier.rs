@@ -44,7 +44,7 @@ fn installing_twice_and_uninstalling_restores_every_byte() {
 fn the_hook_of_another_release_is_replaced_and_not_kept() {
     let repo = repository();
     repo.write_executable(HOOK, "#!/bin/sh\n# ctxgate-hook: in other words\nexit 1\n");
-    hook(&repo, "install").is(0, "already installed");
+    hook(&repo, "install").is(0, "Updated the hook");
     commit(&repo, &["--allow-empty"]).is_silent();
     hook(&repo, "uninstall").is(0, "Removed the hook:");
     assert!(!repo.root().join(HOOK).exists());
@@ -133,6 +133,7 @@ fn the_hook_of_the_first_release_works_upgrades_and_uninstalls() {
             repo.write_executable(HOOK, include_str!("release-0.1.0.txt"));
             repo.write_executable(".git/hooks/pre-commit.before-ctxgate", earlier);
             if is_upgraded {
+                hook(&repo, "install").is(0, "Updated the hook");
                 hook(&repo, "install").is(0, "up to date");
             }
             commit(&repo, &["--allow-empty"]).is(0, "ran");

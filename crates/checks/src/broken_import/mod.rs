@@ -22,7 +22,8 @@ declare! {
     /// ```
     ///
     /// `@scope/pkg` and `@handle` are prose. A missing target counts only if it ends in `.md`, starts with
-    /// `./` or `../`, exists from the root, or existed before the change. One that git ignores is fine.
+    /// `./` or `../`, exists from the root, or existed before the change. One that git ignores is fine,
+    /// but for a rule, which gets a warning.
     /// `@package.json.` at the end of a sentence is a warning: punctuation is dropped only after `.md`.
     /// So is a wrong path to a file that loads anyway, and what is nearly an import of a file that exists:
     /// `@import x.md`, a space or a backslash in the path, or text with no space between it and the import.
@@ -47,7 +48,7 @@ impl StateCheck for BrokenImport {
         };
         let is_affected = |&id: &FileId| {
             let document = change.newer.world.document(id);
-            document.has_at_sign
+            near_miss::has_sign(document)
                 && (layout.file(id).imports.iter().any(may_mean)
                     || near_miss::candidates(document)
                         .iter()
@@ -68,6 +69,19 @@ impl StateCheck for BrokenImport {
     fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
         Difference::against_each(changes, |change| self.regressions(change))
     }
+}
+
+/// The last name of a path, whatever its case and the punctuation after it.
+fn name_meant(path: &str) -> String {
+    file_name(path.trim_end_matches(|c: char| !c.is_alphanumeric())).to_lowercase()
+}
+
+/// Whether a path is that of a rule for the team. One that is named as someone's own is optional.
+fn is_team_rule(path: &str) -> bool {
+    let rule = path.split_once(".claude/rules/").map(|(_, rule)| rule.to_lowercase());
+    rule.is_some_and(|rule| {
+        rule.ends_with(".md") && !["local", "personal", "private"].iter().any(|word| rule.contains(word))
+    })
 }
 
 impl BrokenImport {
@@ -101,10 +115,16 @@ impl BrokenImport {
             }
         }
         // New code can show that an old `@word` was meant as an import, but did not break it.
+        let added =
+            change.delta.iter().filter(|changed| changed.before.is_none() && !difference.new.is_empty());
+        let added: FxHashSet<String> = added.map(|changed| name_meant(&changed.path)).collect();
         for finding in &mut difference.new {
-            if finding.file.is_some_and(|id| {
-                was(id, &finding.identity.subject) == Some(Target::Missing) && !change.is_rewritten(id)
-            }) {
+            let target = &finding.identity.subject;
+            if added.contains(&name_meant(target))
+                && finding
+                    .file
+                    .is_some_and(|id| was(id, target) == Some(Target::Missing) && !change.is_rewritten(id))
+            {
                 *finding = finding.clone().at_most(Level::Warning);
             }
         }
@@ -118,11 +138,9 @@ impl BrokenImport {
         loaded_before: &dyn Fn(FileId, &Import) -> bool,
     ) -> Vec<Finding> {
         let (mut found, mut lost) = (Vec::new(), Vec::new());
-        for id in side
-            .files(focus)
-            .into_iter()
-            .filter(|&id| side.world.document(id).has_at_sign && side.is_prose(id) && side.is_live(id))
-        {
+        for id in side.files(focus).into_iter().filter(|&id| {
+            near_miss::has_sign(side.world.document(id)) && side.is_prose(id) && side.is_live(id)
+        }) {
             let mut near = near_miss::find(self, side, id);
             for (import, reference) in
                 side.world.document(id).imports.iter().zip(&side.world.layout().file(id).imports)
@@ -200,6 +218,16 @@ impl BrokenImport {
                 (
                     "there is no such file",
                     "correct the path, which is relative to the importing file, or remove the import".into(),
+                )
+            }
+            Target::Missing
+                if side.inside(&reference.path).is_some_and(is_team_rule)
+                    && is_ignored(side, &reference.path) =>
+            {
+                level = Level::Warning;
+                (
+                    "git ignores that rule, so a fresh clone lacks it",
+                    "commit it with `git add -f`, and narrow the pattern in .gitignore".into(),
                 )
             }
             Target::Missing

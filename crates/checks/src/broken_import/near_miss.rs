@@ -18,14 +18,25 @@ pub(super) struct Candidate {
     pub fault: &'static str,
 }
 
+/// What an input method for Chinese or Japanese writes for `@`.
+const WIDE_SIGN: &str = "＠";
+
+pub(super) fn has_sign(document: &Document) -> bool {
+    document.has_at_sign || document.source.contains(WIDE_SIGN)
+}
+
 pub(super) fn candidates(document: &Document) -> Arc<Vec<Candidate>> {
     document.derived(|document| {
         let visible = document.visible();
-        let hidden = if visible.contains('@') { verbatim(&visible) } else { return Vec::new() };
+        let hidden = if has_sign(document) { verbatim(&visible) } else { return Vec::new() };
         let is_in_prose = |at: &usize| {
             !hidden.get(hidden.partition_point(|part| part.end <= *at)).is_some_and(|part| part.contains(at))
         };
-        let signs = visible.match_indices('@').map(|(at, _)| at).filter(is_in_prose);
+        let signs = visible
+            .match_indices('@')
+            .chain(visible.match_indices(WIDE_SIGN))
+            .map(|(at, _)| at)
+            .filter(is_in_prose);
         signs.take(MAX_CANDIDATES).flat_map(|at| at_sign(&visible, at)).collect()
     })
 }
@@ -37,8 +48,15 @@ fn at_sign(text: &str, at: usize) -> Vec<Candidate> {
     if before.is_some_and(|c| c.is_ascii() && !matches!(c, '(' | ':')) {
         return Vec::new();
     }
-    let line = text[at + 1..text.floor_char_boundary(at + MAX_PATH)].lines().next().unwrap_or_default();
-    let keyword = ["import ", "include "].iter().find_map(|word| line.strip_prefix(word));
+    let is_wide = text[at..].starts_with(WIDE_SIGN);
+    let start = at + if is_wide { WIDE_SIGN.len() } else { 1 };
+    let line = text[start..text.floor_char_boundary(at + MAX_PATH)].lines().next().unwrap_or_default();
+    // Within a sentence, a sign with a space after it is the word "at".
+    let starts_line = text[..at].chars().next_back().is_none_or(|c| c == '\n');
+    let mut between = ["import ", "include ", "import:", "include:", "\"", "'"]
+        .into_iter()
+        .chain(starts_line.then_some(" "));
+    let keyword = between.find_map(|word| line.strip_prefix(word));
     let rest = keyword.map_or(line, |rest| rest.trim_start_matches([' ', '"', '\'']));
     let ends = rest.match_indices('.').filter_map(|(dot, _)| {
         let length = rest[dot + 1..].bytes().take_while(u8::is_ascii_alphanumeric).count();
@@ -48,7 +66,8 @@ fn at_sign(text: &str, at: usize) -> Vec<Candidate> {
         let (written, after) = rest.split_at(end);
         let plain = written.replace("\\ ", "\0");
         let fault = match () {
-            _ if keyword.is_some() => "an import is the `@` and the path, with no word between",
+            _ if keyword.is_some() => "an import is the `@` and the path, with nothing between",
+            _ if is_wide => "an import starts with the ASCII `@`, not the full-width one",
             _ if plain.contains('\\') => "a backslash ends the path",
             _ if plain.contains(' ') => "a space ends the path, unless a backslash stands before it",
             _ if before.is_some() => "an import has to follow a space",
@@ -57,7 +76,7 @@ fn at_sign(text: &str, at: usize) -> Vec<Candidate> {
             }
             _ => return None,
         };
-        let span = at..at + 1 + line.len() - after.len();
+        let span = at..start + line.len() - after.len();
         Some(Candidate { span, path: plain.replace('\\', "/").replace('\0', " "), fault })
     };
     ends.take(4).filter_map(candidate).collect()

@@ -50,13 +50,11 @@ pub(super) fn suggest(side: &Side, id: FileId, import: &Import, namesakes: &[Str
     let import_text = format!("@{}", search::relative(dir, &path).replace(' ', "\\ "));
     finding.help = format!("write `{import_text}` for {path}: {why}");
     let meant = side.world.layout().find(&root.join(&path)).filter(|&meant| side.is_live(meant));
-    let is_rule = |meant| side.world.layout().rule_files().any(|rule| rule == meant);
     // A file that merely has the same name is no proof that the intended text loads.
     let is_named = path.to_lowercase().ends_with(&tail.to_lowercase());
     if is_named
-        && meant.is_some_and(|meant| {
-            is_rule(meant) || side.world.launch_context(ctxgate_context::home(importer)).contains(meant)
-        })
+        && meant
+            .is_some_and(|meant| side.world.launch_context(ctxgate_context::home(importer)).contains(meant))
     {
         finding.help =
             format!("remove the import, since {path} loads without it. To keep it, write `{import_text}`");

@@ -24,7 +24,7 @@ declare! {
     ///
     /// Remove one statement. If a package departs from the root on purpose, say so there: "Unlike the rest
     /// of the repo, use yarn here."
-    Conflict = "conflict", Warning, has_errors_too
+    Conflict = "conflict", Warning, has_errors_too, is_judged
 }
 
 const HELP: &str = "remove one of the two, or make them agree";

@@ -21,12 +21,17 @@ pub(crate) fn incidental_growth(side: &Side, measure: &Measure) -> Tokens {
 /// What the paragraphs, list items and table rows that kept their words cost more than they did.
 fn reformatted(old: &Document, new: &Document) -> Tokens {
     let [went, came] = blocks::differing([old.text(), new.text()], |_| false);
-    if letters(&went.concat()) == letters(&came.concat()) {
+    if words(&went.concat()) == words(&came.concat()) {
         return new.tokens().over(old.tokens());
     }
     let mut known: FxHashMap<String, Vec<&str>> = FxHashMap::default();
-    went.into_iter().rev().for_each(|block| known.entry(letters(block)).or_default().push(block));
-    let kept = came.into_iter().filter_map(|block| Some((known.get_mut(&letters(block))?.pop()?, block)));
+    went.into_iter().rev().for_each(|block| known.entry(words(block)).or_default().push(block));
+    let kept = came.into_iter().filter_map(|block| Some((known.get_mut(&words(block))?.pop()?, block)));
     let (was, is): (Vec<&str>, Vec<&str>) = kept.unzip();
     Tokens::count(&is.concat()).over(Tokens::count(&was.concat()))
+}
+
+/// The letters of a text, less the numbers of its list items, which are markup as bullets are.
+fn words(text: &str) -> String {
+    text.lines().map(|line| letters(blocks::after_number(line).unwrap_or(line))).collect()
 }

@@ -53,6 +53,10 @@ pub(super) fn never_matches<'a>(document: &'a Document, pattern: &'a RulePattern
             "move the rule up to a `.claude/rules` above those files, or drop the `../` if the pattern was written from the rule's own folder",
         ),
         _ if !pattern.globs.is_empty() => return None,
+        Some(rest) if drops_negation(document) => plain(
+            "can never match: no path starts with `./`",
+            &format!("write `/{rest}`, and put each negation in quotes, since YAML drops it otherwise"),
+        ),
         Some(rest) => Diagnosis {
             edits: without_dots(document).unwrap_or_default(),
             ..plain("can never match: no path starts with `./`", &format!("write `/{rest}`"))
@@ -90,6 +94,16 @@ pub(super) fn matches_no_file<'a>(
     }
 }
 
+/// Whether a negation is written that the client does not get. YAML takes a bare `!x` for a tag.
+fn drops_negation(document: &Document) -> bool {
+    let yaml =
+        document.frontmatter.as_ref().map_or("", |frontmatter| &document.source[frontmatter.span.clone()]);
+    let words = yaml.split(|c: char| c.is_whitespace() || "\"',[".contains(c));
+    let written = words.filter(|word| word.starts_with('!') && word.contains(['/', '*', '.'])).count();
+    let read = document.paths().iter().filter(|it| it.is_negation() && it.written.contains(['/', '*', '.']));
+    written > read.count()
+}
+
 /// Turns each `./` into `/`. A pattern that is mended without its negation would take more than was meant, so
 /// it is all of them or none.
 fn without_dots(document: &Document) -> Option<Vec<(Range<usize>, String)>> {
@@ -106,7 +120,7 @@ fn without_dots(document: &Document) -> Option<Vec<(Range<usize>, String)>> {
     Some(edits)
 }
 
-fn span_of(document: &Document, text: &str) -> Range<usize> {
+pub(super) fn span_of(document: &Document, text: &str) -> Range<usize> {
     let yaml = document.frontmatter.as_ref().map_or(0..0, |frontmatter| frontmatter.span.clone());
     let key = yaml.start + document.source[yaml.clone()].find("paths").unwrap_or(0);
     let is_edge = |c: char| c.is_whitespace() || "\"',[]".contains(c);

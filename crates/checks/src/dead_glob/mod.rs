@@ -2,7 +2,7 @@ mod diagnosis;
 mod search;
 
 use ctxgate_context::{FileId, pattern::RulePattern};
-use diagnosis::{is_inside_broken_list, matches_no_file, never_matches};
+use diagnosis::{is_inside_broken_list, matches_no_file, never_matches, span_of};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use search::{is_for_ignored_files, unmatched};
@@ -16,7 +16,8 @@ declare! {
     /// directory that holds the rule's `.claude`, so `./src/**` and `../lib/**` match nothing whatever
     /// files exist. Neither does `paths: [**/*.ts]`, which is no valid YAML and is taken as one string.
     ///
-    /// Negations are exempt, and so are patterns for files that git ignores. A pattern with braces is dead
+    /// Patterns for files that git ignores are exempt, and so are negations, unless a rule has nothing else.
+    /// A pattern with braces is dead
     /// only if every expansion is. One that could match, in a rule whose other patterns do, is a note.
     /// `ctxgate fix` turns `./src` into `/src`, and quotes such a list.
     DeadGlob = "dead-glob", Warning, has_errors_too
@@ -66,14 +67,26 @@ impl StateCheck for DeadGlob {
             .collect();
         let working: FxHashSet<FileId> = alive.iter().map(|(id, _)| *id).collect();
         let dead = all.filter(|(_, (id, pattern), dead)| *dead && !alive.contains(&(*id, &pattern.written)));
-        dead.filter_map(|(base, (id, pattern), _)| {
+        let found = dead.filter_map(|(base, (id, pattern), _)| {
             self.finding(side, base, id, pattern, working.contains(&id)).filter(|_| side.is_live(id))
-        })
-        .collect()
+        });
+        let scoped = layout.scoped_places().flat_map(|(_, place)| &place.scoped).filter(|&&id| focus.has(id));
+        found.chain(scoped.filter_map(|&id| self.only_negations(side, id))).collect()
     }
 }
 
 impl DeadGlob {
+    fn only_negations(&self, side: &Side, id: FileId) -> Option<Finding> {
+        let document = side.world.document(id);
+        let first = &document.paths().first()?.written;
+        (document.paths().iter().all(RulePattern::is_negation) && side.is_live(id)).then(|| {
+            let message = format!("{} never loads: its `paths` has only negations", side.world.show(id));
+            Finding::new(self, side.spot_at(id, span_of(document, first)), message)
+                .help("put a pattern for the files that it is for before them, such as `**/*`")
+                .reach_of(id)
+        })
+    }
+
     /// `is_spare` says that another pattern of the rule matches.
     fn finding(
         &self,

@@ -7,4 +7,6 @@ pub(super) struct Fault {
     pub cause: String,
     pub help: String,
     pub edits: Vec<(Range<usize>, String)>,
+    /// Whether the author surely meant to scope the rule, which makes it an error.
+    pub is_certain: bool,
 }

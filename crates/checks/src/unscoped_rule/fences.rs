@@ -18,7 +18,7 @@ fn is_yaml(line: &str) -> bool {
 pub(super) fn unfenced(document: &Document) -> Option<Fault> {
     let source = &*document.source;
     let fault = |span, cause: &str, help: &str| {
-        Some(Fault { span, cause: cause.into(), help: help.into(), edits: Vec::new() })
+        Some(Fault { span, cause: cause.into(), help: help.into(), edits: Vec::new(), is_certain: true })
     };
     if source.starts_with("---\r") && source.lines().next()?.contains("\rpaths:") {
         return fault(
@@ -57,12 +57,19 @@ pub(super) fn misplaced(document: &Document) -> Option<Fault> {
     let (body, is_first) = (document.body_start(), source[..start].trim().is_empty());
     let is_verbatim = || {
         verbatim(&source[body..]).iter().any(|part| {
-            part.contains(&(start - body)) && !source[body + part.start..start].trim_end().ends_with('>')
+            part.contains(&(start - body)) && !source[body + part.start..start].trim_end().ends_with("-->")
         })
     };
     if !is_first && (opener.starts_with([' ', '\t']) || is_verbatim()) {
         return None;
     }
+    // After more than a title it may be an example, and a colon says that it is one.
+    let visible = document.visible();
+    let above: Vec<&str> = visible[..start].lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    if above.last().is_some_and(|line| line.trim_end_matches('*').ends_with([':', '：'])) {
+        return None;
+    }
+    let is_certain = above.len() <= 1 && above.iter().all(|line| line.starts_with('#'));
     let start = start + opener.len() - opener.trim_start().len();
     let closer = rest.take_while(|(_, line)| is_yaml(line)).find(|(_, line)| line.trim() == "---");
     let (close, closer) = closer?;
@@ -80,7 +87,7 @@ pub(super) fn misplaced(document: &Document) -> Option<Fault> {
         format!("{}\n", &source[start..end])
     };
     let edits = match &source[..start] {
-        _ if document.frontmatter.is_some() => Vec::new(),
+        _ if document.frontmatter.is_some() || !is_certain => Vec::new(),
         above if above.trim().is_empty() => vec![(0..start, String::new())],
         _ => vec![(0..0, block), (start..end, String::new())],
     };
@@ -88,5 +95,5 @@ pub(super) fn misplaced(document: &Document) -> Option<Fault> {
         "its frontmatter does not start the file".into(),
         "move the `---` block to the very first line".into(),
     );
-    (is_scoped && start > 0).then_some(Fault { span: start..start + 3, cause, help, edits })
+    (is_scoped && start > 0).then_some(Fault { span: start..start + 3, cause, help, edits, is_certain })
 }

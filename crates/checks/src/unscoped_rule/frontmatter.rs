@@ -20,7 +20,13 @@ pub(super) fn in_frontmatter(source: &str, frontmatter: &Frontmatter, file_name:
     }
     let quote = |span, cause| {
         let help = "write `paths:` and under it each pattern in quotes, as in `  - \"**/*.ts\"`".into();
-        Some(Fault { span, cause, help, edits: quote_patterns(source, frontmatter.span.clone()) })
+        Some(Fault {
+            span,
+            cause,
+            help,
+            edits: quote_patterns(source, frontmatter.span.clone()),
+            is_certain: true,
+        })
     };
     let keys = match &frontmatter.keys {
         Ok(keys) => keys,
@@ -82,6 +88,7 @@ pub(super) fn in_frontmatter(source: &str, frontmatter: &Frontmatter, file_name:
             cause,
             help: "move it to the top level".into(),
             edits: Vec::new(),
+            is_certain: true,
         });
     };
     let span = key_at(&|name| name == key.trim())?;
@@ -108,5 +115,6 @@ pub(super) fn in_frontmatter(source: &str, frontmatter: &Frontmatter, file_name:
             "put all its patterns under one `paths:`".into()
         },
         edits,
+        is_certain: true,
     })
 }

@@ -34,11 +34,16 @@ pub(super) fn may_be_scoping_key(key: &str, value: &Yaml) -> bool {
         && value.strings().iter().any(|text| text.contains('*') && !text.contains(' '))
 }
 
+/// Whether some file is left out: no pattern takes every file, or a negation follows the last that does.
 pub(super) fn narrows(strings: &[&str]) -> bool {
-    rule_patterns(strings)
-        .iter()
-        .flat_map(|pattern| &pattern.lines)
-        .any(|line| !matches!(&**line, "*" | "**" | "**/*"))
+    let patterns = rule_patterns(strings);
+    let lines: Vec<&String> = patterns.iter().flat_map(|pattern| &pattern.lines).collect();
+    let takes_all =
+        |line: &&String| matches!(line.trim_start_matches('/').trim_start_matches("**/"), "*" | "**");
+    match lines.iter().rposition(takes_all) {
+        Some(last) => lines[last..].iter().any(|line| line.starts_with('!')),
+        None => !lines.is_empty(),
+    }
 }
 
 /// Tells a pattern from a sentence that happens to follow `Paths:` between two rules.

@@ -26,7 +26,8 @@ declare! {
     /// is frontmatter that is shown as an example.
     ///
     /// It is a warning for a rule that only looks scoped: by `paths` that are empty or match every file, or by
-    /// `alwaysApply: false` alone.
+    /// `alwaysApply: false` alone. So is frontmatter that follows more than a title, which may be an example,
+    /// and which `fix` does not move.
     UnscopedRule = "unscoped-rule", Error, is_about_whole_file
 }
 
@@ -59,10 +60,7 @@ impl UnscopedRule {
         let misread = || {
             in_frontmatter().or_else(|| fences::misplaced(document)).or_else(|| fences::unfenced(document))
         };
-        let (fault, is_misread) = match (!is_scoped).then(misread).flatten() {
-            Some(fault) => (fault, true),
-            None => (only_looks_scoped::find(document)?, false),
-        };
+        let fault = (!is_scoped).then(misread).flatten().or_else(|| only_looks_scoped::find(document))?;
         let when = if is_scoped { "loads on the first read of any file" } else { "always loads" };
         let message = format!("{} {when}, at {:#}: {}", side.world.show(id), document.tokens(), fault.cause);
         let fix = side
@@ -70,6 +68,6 @@ impl UnscopedRule {
             .filter(|_| !fault.edits.is_empty())
             .map(|path| Fix::edit(path, fault.edits));
         let finding = Finding::new(self, side.spot_at(id, fault.span), message).help(fault.help).fix(fix);
-        Some(if is_misread { finding } else { finding.at_most(Level::Warning) })
+        Some(if fault.is_certain { finding } else { finding.at_most(Level::Warning) })
     }
 }

@@ -39,5 +39,5 @@ pub(super) fn find(document: &Document) -> Option<Fault> {
         _ => return None,
     };
     let span = key_span(&document.source, frontmatter.span.clone(), |own| own == key)?;
-    Some(Fault { span, cause: cause.into(), help: help.into(), edits: Vec::new() })
+    Some(Fault { span, cause: cause.into(), help: help.into(), edits: Vec::new(), is_certain: false })
 }

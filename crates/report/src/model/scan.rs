@@ -2,11 +2,11 @@
 
 use std::{
     cmp::Reverse,
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
-use ctxgate_context::{Area, FileId, TaskCosts, TaskLoads, Tokens, World};
+use ctxgate_context::{Area, FileId, Target, TaskCosts, TaskLoads, Tokens, Uncounted, World};
 use ctxgate_policy::{Finding, Limits, Policy, count};
 use serde::Serialize;
 
@@ -90,11 +90,12 @@ impl FileUse {
     }
 }
 
-fn ignored_note(paths: &[&String]) -> Option<String> {
+/// `why` completes "files that".
+fn left_out_note(paths: &[&str], why: &str) -> Option<String> {
     let (first, files) = (paths.first()?, count(paths.len(), "instruction file"));
     let (example, them) =
         if paths.len() == 1 { (format!(" ({first})"), "it") } else { (format!(", such as {first}"), "them") };
-    Some(format!("This leaves out {files} that git ignores{example}. `--personal` counts {them}"))
+    Some(format!("This leaves out {files} that {why}{example}. `--personal` counts {them}"))
 }
 
 impl ScanRow<'_> {
@@ -135,8 +136,16 @@ impl<'a> Scan<'a> {
             area,
         });
         let directories = directories.collect();
-        let ignored = world.snapshot().ignored_instructions().iter().filter(|path| is_under(path));
-        let notes = ignored_note(&ignored.collect::<Vec<_>>()).into_iter().collect();
+        let ignored = world.snapshot().ignored_instructions().iter().map(String::as_str).collect();
+        let filtered =
+            world.layout().references().filter(|it| it.target == Target::Uncounted(Uncounted::Filtered));
+        let filtered: BTreeSet<&str> =
+            filtered.filter_map(|it| world.view().root.relative(&it.path)).collect();
+        let notes =
+            [(ignored, "git ignores"), (filtered, "git stores through a filter")].map(|(paths, why)| {
+                left_out_note(&paths.into_iter().filter(|path| is_under(path)).collect::<Vec<_>>(), why)
+            });
+        let notes = notes.into_iter().flatten().collect();
         let (files, tasks, task_loads, suggestions, findings) = Default::default();
         Self {
             root,

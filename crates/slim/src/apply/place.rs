@@ -7,6 +7,7 @@ use ctxgate_context::{
     snapshot::{Ignored, Kind},
 };
 use ctxgate_policy::{Masked, text::is_prose};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Refusal, document_at};
 use crate::{
@@ -68,8 +69,9 @@ fn find_text(world: &World, asked: &Move) -> Result<Placed, String> {
     let (document, parts) = (world.document(file), outline::parts(world.document(file)));
     let is_named = |part: &Part| {
         let Some(wanted) = &asked.heading else { return true };
-        let bare =
-            |heading: &str| heading.lines().next().unwrap_or_default().trim_matches(['#', ' ']).to_owned();
+        let bare = |heading: &str| {
+            heading.lines().next().unwrap_or_default().trim_matches(['#', ' ']).nfc().collect::<String>()
+        };
         let masked = || Masked::new(&[], document).part(part.heading.clone());
         bare(&document.source[part.heading.clone()]) == bare(wanted) || bare(&masked()) == bare(wanted)
     };

@@ -77,6 +77,17 @@ fn is_source(value: &str) -> bool {
     is_pinned || PREFIXES.split(' ').any(|prefix| value.starts_with(prefix))
 }
 
+/// Whether a value says how a credential is made: `HMAC-SHA256`, `AES-256-GCM`.
+fn is_algorithm(value: &str) -> bool {
+    const NAMES: &str = "hmac sha md aes gcm cbc ctr rsa oaep pss ecdsa ed p hs rs es pbkdf hkdf argon id \
+        bcrypt scrypt chacha xchacha poly blake b base url hex bit bits byte bytes";
+    let lower = value.to_lowercase();
+    let mut words = lower.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    lower.contains(|c: char| c.is_ascii_alphabetic())
+        && words.all(|word| NAMES.split(' ').any(|name| name == word))
+        && lower.split(|c: char| !c.is_ascii_digit()).all(|number| number.len() <= 4 || number == "25519")
+}
+
 fn is_hex(value: &str) -> bool {
     value.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
@@ -180,7 +191,7 @@ fn of_match(kind: &str, text: &str, span: Range<usize>) -> Option<Certainty> {
         || !is_generic && is_spelled_out(value)
         || has_port && !looks_generated(value, 10)
         || matches!(kind, ASSIGNED | HEADER)
-            && (is_code || is_prose || encodes_words(value) || is_source(value))
+            && (is_code || is_prose || encodes_words(value) || is_source(value) || is_algorithm(value))
     {
         return None;
     }
@@ -205,7 +216,8 @@ fn of_match(kind: &str, text: &str, span: Range<usize>) -> Option<Certainty> {
     let found = match kind {
         // Without a password it is often public, as a Sentry DSN is.
         URL_USER => Certainty::Possible,
-        URL if is_local || has_port => Certainty::Possible,
+        URL if is_local || has_port && before.contains("http") => Certainty::Possible,
+        URL if has_port => Certainty::Likely,
         URL if looks_generated(value, 10) => Certainty::Certain,
         URL if value.len() >= 8
             && value.contains(|c: char| c.is_ascii_digit())
