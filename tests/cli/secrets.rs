@@ -212,7 +212,7 @@ fn a_filtered_file_is_named_and_its_plain_text_is_searched() {
         repo.write("CLAUDE.md", &leak).write("a/CLAUDE.md", "Hi.\n").findings("check --uncommitted"),
         ["warning filtered-file a/CLAUDE.md:1"]
     );
-    repo.run("scan").says("through a filter (CLAUDE.md)");
+    repo.run("scan").says("2 instruction files that git stores through a filter");
 }
 
 #[test]

@@ -25,7 +25,7 @@ impl StateCheck for FilteredFile {
         let finding = |(real, home): (AbsPath, String)| {
             let path = side.show(&real);
             let message = format!("{path} is not counted or checked, since git stores it through a filter");
-            let help = format!("add `/{path} -filter` to the root's .gitattributes, if it can do without");
+            let help = "if it can do without, give it `-filter` on a later line of .gitattributes";
             Finding { home, ..Finding::new(self, Spot::path(path), message).help(help) }
         };
         crate::listed::with_reach(side, files(side, focus).into_iter().map(finding).collect())
