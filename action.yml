@@ -20,7 +20,7 @@ inputs:
       Unless it is never, a comment that already exists is kept up to date.
     default: on-findings
   accept-label:
-    description: A pull request with this label is checked under its own policy, in the run that adding it starts.
+    description: A pull request with this label is checked under its own policy, until its next push.
     default: accept-ctxgate-policy
   token:
     description: For fetching history, reading and removing the label, and commenting.
@@ -105,6 +105,7 @@ runs:
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         PULL_ACTION: ${{ github.event.action }}
         PULL_NEW_LABEL: ${{ github.event.label.name == inputs.accept-label }}
+        PULL_FROM_FORK: ${{ github.event.pull_request.head.repo.full_name != github.repository }}
         PULL_NUMBER: ${{ github.event.pull_request.number }}
         PULL_BASE: ${{ github.event.pull_request.base.sha }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}

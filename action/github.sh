@@ -9,13 +9,13 @@ api() {
     GH_ENTERPRISE_TOKEN=$GH_TOKEN gh api "$GITHUB_API_URL/$1" "${@:2}"
 }
 
-# Whether the label of the pull request was given for its present commits. Only the run that adding it
-# starts can know: a push takes it off, but not with a fork's token, nor if that run is cancelled.
+# Whether the label of the pull request was given for its present commits. A push takes it off. A fork's
+# token cannot do that, so there the label counts only in the run that adding it starts.
 label_holds() {
     [[ -n $INPUT_ACCEPT_LABEL && $PULL_ACCEPTED == true ]] || return 1
     if [[ $PULL_ACTION == synchronize ]]; then
         remove_label || true
-    elif [[ $PULL_ACTION == labeled && $PULL_NEW_LABEL == true ]]; then
+    elif [[ $PULL_FROM_FORK != true || $PULL_ACTION == labeled && $PULL_NEW_LABEL == true ]]; then
         return 0
     fi
     echo "::notice title=ctxgate::The label that accepts the policy may be older than these commits," \

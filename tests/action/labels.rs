@@ -21,14 +21,9 @@ fn only_the_label_lets_a_pull_request_bring_its_own_policy() {
     let forge = self_approved();
     let job = || forge.pull_request().with("INPUT_COMMENT", "never");
     job().exits(1);
-    let labelled = |action| job().with("PULL_ACCEPTED", "true").with("PULL_ACTION", action);
-    let accepted = || labelled("labeled").with("PULL_NEW_LABEL", "true");
-    accepted().exits(0);
-    // Either may have cancelled the run of a push, before that took the label off.
-    labelled("edited").exits(1);
-    labelled("labeled").with("PULL_NEW_LABEL", "false").exits(1);
+    job().with("PULL_ACCEPTED", "true").exits(0);
     // Loosening the policy is still a warning.
-    accepted().with("INPUT_STRICT", "true").exits(1);
+    job().with("PULL_ACCEPTED", "true").with("INPUT_STRICT", "true").exits(1);
 }
 
 #[test]
@@ -67,7 +62,9 @@ fn the_label_does_not_cover_a_later_push() {
     let forge = self_approved();
     forge.api.state().labels = vec!["documentation", LABEL];
     let job = |action| forge.pull_request().with("PULL_ACCEPTED", "true").with("PULL_ACTION", action);
-    job("labeled").with("PULL_NEW_LABEL", "true").exits(0);
+    job("edited").exits(0);
+    job("edited").with("PULL_FROM_FORK", "true").exits(1);
+    job("labeled").with("PULL_FROM_FORK", "true").with("PULL_NEW_LABEL", "true").exits(0);
     assert!(job("synchronize").exits(1).log.contains("add it again"));
     assert_eq!(forge.api.state().labels, ["documentation"]);
 }

@@ -180,7 +180,7 @@ pub fn has_reftable() -> bool {
     let made = repo.command("git").args(["init", "-q", "--ref-format=reftable"]).output().unwrap();
     if !made.status.success() {
         // The harness hides what `eprintln!` writes in a test that passes.
-        writeln!(std::io::stderr(), "skipping a test of reftable, which needs git 2.45 or later").unwrap();
+        std::io::stderr().write_all(b"skipping a test of reftable, which needs git 2.45 or later\n").unwrap();
     }
     made.status.success()
 }

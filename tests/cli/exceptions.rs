@@ -26,11 +26,11 @@ fn an_exception_covers_its_check_and_paths_until_its_day() {
 
 #[test]
 fn an_exception_that_matches_nothing_is_stale() {
-    finds(&[ROOT, ("ctxgate.toml", &allow(""))], &["note stale-allow ctxgate.toml:2"]);
+    finds(&[ROOT, ("ctxgate.toml", &allow(""))], &["warning stale-allow ctxgate.toml:2"]);
     regresses(
         &[ROOT, LEGACY, ("ctxgate.toml", &allow(""))],
         &[(LEGACY.0, "Mended.\n")],
-        &["note stale-allow ctxgate.toml:2"],
+        &["warning stale-allow ctxgate.toml:2"],
     );
     finds(
         &[("CLAUDE.md", "<!-- ctxgate: allow duplicate: old -->\nHello.\n")],
@@ -39,10 +39,11 @@ fn an_exception_that_matches_nothing_is_stale() {
 }
 
 #[test]
-fn an_exception_that_may_be_for_a_models_verdict_fails_nothing_and_stays() {
-    let commented = ("CLAUDE.md", "<!-- ctxgate: allow conflict: meant -->\nHello.\n");
-    let repo = repo(&[commented, ("ctxgate.toml", &allow(""))]);
-    repo.run("check --strict").exits(0).says("unless it is for a verdict");
+fn an_exception_for_a_models_verdict_fails_nothing_and_stays() {
+    let commented = ("CLAUDE.md", "<!-- ctxgate: allow conflict: the judge is wrong -->\nHello.\n");
+    let policy = "[[allow]]\ncheck = \"conflict\"\nreason = \"Judge: they differ on purpose\"\n";
+    let repo = repo(&[commented, ("ctxgate.toml", policy)]);
+    repo.run("check --strict").exits(0);
     repo.run("tighten").exits(0);
     assert!(repo.read("ctxgate.toml").contains("[[allow]]"));
 }

@@ -21,6 +21,10 @@ fn one_statement_against_nine_packages_is_one_entry() {
         assert_eq!(run.stdout.matches("disagree").count(), 1, "{}", run.stdout);
     }
     assert_eq!(repo.findings("check").len(), 9);
+
+    let outer = [("CLAUDE.md", "Always use pnpm.\n"), ("a/CLAUDE.md", "Never use yarn.\n")];
+    let run = crate::common::repo(&outer).write("a/b/CLAUDE.md", "Always use yarn.\n").run("check");
+    assert_eq!(run.says("between a/b/CLAUDE.md:1 and 1 more place").stdout.matches("disagree").count(), 1);
 }
 
 #[test]

@@ -348,3 +348,26 @@ fn a_heading_matches_however_its_accents_are_encoded() {
     let repo = shop(&[("CLAUDE.md", &guide().replace("Frontend", "Caf\u{e9}"))]);
     run_plan(&repo, &section(5, &format!("heading = \"## Cafe\u{301}\"\n{TO_RULE}")), "").exits(0);
 }
+
+#[test]
+fn a_costly_package_gets_a_survey_and_a_plan_to_fill_in() {
+    let package = format!(
+        "# Shop\n\n## Orders\n\n{}\n## Carts\n\nSmall.\n",
+        "The order is in the queue.\n".repeat(100)
+    );
+    let repo = repo(&[
+        ("ctxgate.toml", "[budget]\nlaunch = 300\n"),
+        ("CLAUDE.md", "Hello.\n"),
+        ("shop/CLAUDE.md", &package),
+    ]);
+    repo.run("slim").says("which `ctxgate slim shop` shows");
+    repo.run("slim shop --plan plan.toml").says("shop/CLAUDE.md:3");
+    let example = repo.read("plan.toml").split_once("# [[move]]").unwrap().1.replace("\n# ", "\n");
+    let applied = repo.write("plan.toml", format!("[[move]]{example}")).json("slim shop --apply plan.toml");
+    assert!(
+        applied["launch"]["before"].as_u64() > Some(300) && applied["launch"]["after"].as_u64() < Some(100),
+        "{applied}"
+    );
+    repo.run("check").exits(0);
+    repo.run("slim CLAUDE.md").refuses("is not a directory");
+}

@@ -85,7 +85,7 @@ fn no_text_is_lost_and_the_predicted_figures_are_the_real_ones() {
             }
         }
         let open = || Workspace::open_at(&Options::default(), repo.root()).unwrap();
-        let result = slim::apply(open(), &Plan::parse("plan", plan.as_bytes()).unwrap(), false);
+        let result = slim::apply(open(), &Plan::parse("plan", plan.as_bytes()).unwrap(), "", false);
         let proven = result.unwrap_or_else(|error| panic!("seed {seed}: {error}\n{plan}"));
         applied += usize::from(!proven.rewrites.is_empty());
 

@@ -89,7 +89,7 @@ test("log names its repository and its peak, and what grew in a commit that trip
     await page.locator(".stat", { hasText: "peak" }).getByRole("button", { name: "Explain the API" }).click();
     assert.match(
       await page.locator(".panel").innerText(),
-      /api\/CLAUDE\.md\s+\d+ → \d+\s+\+\d+[^]*grew\s+api launch/i,
+      /api\/CLAUDE\.md\s+\d+ → \d+\s+\+\d+[^]*grew\s+api: launch/i,
     );
   });
 });

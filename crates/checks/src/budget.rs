@@ -173,8 +173,11 @@ fn message(cause: &Cause, state: &str) -> String {
         }
         _ => "their budgets".into(),
     };
-    let has_root =
-        cause.measures.iter().any(|it| it.kind == ContextKind::Launch && it.area.path().is_empty());
+    // The root's own launch budget says it all, whatever else those below it pass.
+    let at_root =
+        cause.measures.iter().find(|it| it.kind == ContextKind::Launch && it.area.path().is_empty());
+    let budget = at_root.map_or(budget, |root| format!("the launch budget of {:#}", root.budget));
+    let has_root = at_root.is_some();
     match cause.directories() {
         1 if has_root => format!("the root is {state} {budget}"),
         all if has_root => {

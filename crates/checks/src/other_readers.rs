@@ -18,7 +18,7 @@ pub(crate) fn with_caveat(side: &Side, id: FileId, help: String) -> String {
         return help;
     }
     format!(
-        "{help}. Codex and other tools read this file too, and lose what leaves it unless it goes into a \
-         package's AGENTS.md or a line points to it"
+        "{help}. Codex and other tools read this file but no rules, so leave a link to what you move, or move it \
+         to a package's AGENTS.md"
     )
 }

@@ -12,8 +12,8 @@ declare! {
     ///
     /// An exception that outlives its finding silently covers the next one. This is about `[[allow]]` in the
     /// policy and about `<!-- ctxgate: allow CHECK: REASON -->` in Markdown. An expired or malformed
-    /// exception covers nothing. An unused one for `conflict` is only a note, since it may be for a verdict of
-    /// `--judge`.
+    /// exception covers nothing. One for `conflict` whose reason has the word `judge` is for a model's verdict,
+    /// which most runs lack, so it never counts as unused.
     ///
     /// Delete it, or set a later `until`. `ctxgate fix` deletes the exceptions of what it repairs.
     StaleAllow = "stale-allow", Warning
@@ -32,12 +32,8 @@ impl ExceptionCheck for StaleAllow {
                     && !(info.is_about_memory && side.stores.is_empty())
             })
         };
-        let unused = |id: &str, finding: Finding| match checks
-            .iter()
-            .any(|check| check.info().id == id && check.info().is_judged)
-        {
-            true => finding.at_most(Level::Note).help("delete it, unless it is for a verdict of `--judge`"),
-            false => finding,
+        let may_be_judged = |id: &str, reason: &str| {
+            checks.iter().any(|check| check.info().id == id && check.info().is_for_the_judge(reason))
         };
         let entries = side.policy.allow.iter().filter_map(|allow| {
             let fault = match allow.until {
@@ -54,7 +50,7 @@ impl ExceptionCheck for StaleAllow {
                 format!("the exception for `{}`{place} (\"{}\") {fault}", allow.check, allow.reason);
             let finding = Finding::new(self, side.policy.spot(allow.span.clone()), message);
             let finding = finding.subject(subject(allow)).help("delete it, or bring it up to date");
-            Some(if allow.has_expired(side.today) { finding } else { unused(allow.check, finding) })
+            (allow.has_expired(side.today) || !may_be_judged(allow.check, &allow.reason)).then_some(finding)
         });
         let (mut stale, known): (Vec<Finding>, Vec<_>) =
             (entries.collect(), checks.iter().map(|check| check.info()).collect());
@@ -78,7 +74,9 @@ impl ExceptionCheck for StaleAllow {
                 let message = format!("the exception in {path} {fault}");
                 let finding = Finding::new(self, side.spot_at(id, comment.span.clone()), message);
                 let check = check.unwrap_or_default();
-                stale.push(unused(check, finding.subject(format!("{check}: {}", comment.reason)).help(help)));
+                if !may_be_judged(check, &comment.reason) {
+                    stale.push(finding.subject(format!("{check}: {}", comment.reason)).help(help));
+                }
             }
         }
         stale

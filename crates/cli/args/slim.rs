@@ -22,6 +22,9 @@ A plan has one table for each move:
 #[derive(Args)]
 #[command(after_help = SLIM_HELP)]
 pub struct Slim {
+    /// Look at a launch in DIR [default: the root]
+    #[arg(value_name = "DIR")]
+    pub launch: Option<PathBuf>,
     /// Also write the suggested moves to FILE, as a plan to read and edit
     #[arg(long, value_name = "FILE", conflicts_with = "apply")]
     pub plan: Option<PathBuf>,

@@ -7,7 +7,7 @@ use ctxgate_engine::{
     Workspace,
     init::{Initialised, init},
 };
-use ctxgate_policy::{FILE_NAME, Level, count};
+use ctxgate_policy::{FILE_NAME, Level, Limits, count};
 
 use crate::args::Global;
 
@@ -21,6 +21,13 @@ pub fn run(global: &Global) -> Result<()> {
         limits.read,
         limits.listing.unwrap_or_default()
     );
+    if findings.iter().any(|finding| finding.info.is_about_cost) {
+        let usual = Limits::default().launch;
+        let _ = writeln!(
+            message,
+            "That is more than the default, which is {usual} at launch. `ctxgate slim` shows how to load less."
+        );
+    }
     if outcome.allowed > 0 {
         let _ = writeln!(
             message,

@@ -20,13 +20,18 @@ const MAX_PLAN_BYTES: u64 = 1024 * 1024;
 pub fn run(args: &args::Slim, global: &Global) -> Result<()> {
     global.require("slim", super::PLAIN)?;
     let workspace = Workspace::open(&global.options())?;
+    let dir = args.launch.as_deref().map(|dir| {
+        ensure!(dir.is_dir(), "{} is not a directory", dir.display());
+        workspace.inside(dir)
+    });
+    let dir = dir.transpose()?.unwrap_or_default();
     if let Some(file) = &args.apply {
         let plan = Plan::parse(&file.display().to_string(), &read(file)?)?;
-        let proven = slim::apply(workspace, &plan, args.dry_run)?;
+        let proven = slim::apply(workspace, &plan, &dir, args.dry_run)?;
         return global.emit(&Slimmed::new(workspace.root(), &plan, proven, !args.dry_run));
     }
     let progress = Progress::start("Measuring", None);
-    let survey = slim::survey(workspace)?;
+    let survey = slim::survey(workspace, &dir)?;
     drop(progress);
     if let Some(file) = &args.plan {
         let plan = survey.plan();

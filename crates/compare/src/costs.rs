@@ -37,14 +37,16 @@ fn context_of<'a>(world: &'a World, area: &'a Area, kind: ContextKind) -> (&'a A
 }
 
 /// Whether a person would start the client there. Nobody does in a tool's own folder, such as `.claude` or
-/// `.github`, unless it has been given instructions of its own.
+/// `.github`, unless it has been given instructions of its own, and nobody does in a skill there.
 pub fn is_launched_in(world: &World, dir: &str) -> bool {
     if !dir.starts_with('.') && !dir.contains("/.") {
         return true;
     }
     let mut lineage = std::iter::once(dir).chain(ancestors(dir));
     let has_place = |dir: &str| world.layout().place(&world.view().root.join(dir)).is_some();
+    let is_skill = |dir: &str| world.snapshot().node(&format!("{dir}/{}", claude::SKILL)).is_some();
     !dir.split('/').any(|name| name == claude::DIR)
+        && !std::iter::once(dir).chain(ancestors(dir)).any(|dir| !dir.is_empty() && is_skill(dir))
         && lineage.find(|dir| has_place(dir) || file_name(dir).starts_with('.')).is_none_or(has_place)
 }
 

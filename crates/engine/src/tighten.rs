@@ -61,9 +61,7 @@ pub fn tighten(workspace: &Workspace, is_dry_run: bool) -> Result<Tightened> {
     let is_unused = |allow: &Allow| {
         let is_about_it =
             |it: &Finding| it.spot.path == policy.path && it.spot.span.as_ref() == Some(&allow.span);
-        let is_judged =
-            ctxgate_checks::infos().iter().any(|check| check.id == allow.check && check.is_judged);
-        findings.iter().any(is_about_it) && (!is_judged || allow.has_expired(side.today))
+        findings.iter().any(is_about_it)
     };
     let none = Policy::default();
     let unexcused =
@@ -129,10 +127,12 @@ fn lower_budgets(side: &Side, findings: &[Finding]) -> Vec<(BudgetKey, Lowered)>
 
 /// The fingerprints that match nothing, of exceptions whose other fingerprints show that their check has run.
 fn mended_fingerprints<'a>(policy: &'a Policy, unexcused: &[Finding]) -> Vec<&'a str> {
-    let is_complete =
-        |it: &Finding| it.rows.is_empty() && !it.info.finds_more_in_history && !it.info.is_judged;
-    let in_use =
-        policy.allow.iter().filter(|allow| unexcused.iter().any(|it| is_complete(it) && allow.covers(it)));
+    let is_complete = |it: &Finding| it.rows.is_empty() && !it.info.finds_more_in_history;
+    let in_use = policy.allow.iter().filter(|allow| {
+        unexcused
+            .iter()
+            .any(|it| is_complete(it) && !it.info.is_for_the_judge(&allow.reason) && allow.covers(it))
+    });
     let fingerprints = in_use.flat_map(|allow| &allow.fingerprints).map(String::as_str);
     fingerprints.filter(|own| unexcused.iter().all(|finding| finding.identity.digest() != *own)).collect()
 }

@@ -81,6 +81,11 @@ impl CheckInfo {
         })
     }
 
+    /// Whether an exception with this reason is for a model's verdict.
+    pub fn is_for_the_judge(&self, reason: &str) -> bool {
+        self.is_judged && reason.to_lowercase().contains("judge")
+    }
+
     /// Its manual page, in Markdown.
     pub fn manual(&self) -> String {
         self.doc.iter().flat_map(|line| [line.strip_prefix(' ').unwrap_or(line), "\n"]).collect()

@@ -13,13 +13,14 @@ pub(crate) fn by_cause(findings: &[Finding], all: bool) -> Vec<Finding> {
     for group in findings.chunk_by(|a, b| (a.level, a.check) == (b.level, b.check)) {
         let root = group.iter().find_map(|finding| Some((finding, over_at_the_root(finding)?)));
         let mut followers: HashMap<Cause, Vec<&Finding>> = HashMap::new();
-        let mut leaders = Vec::new();
+        let (mut leaders, mut shared) = (Vec::new(), HashMap::<Cause, usize>::new());
+        group.iter().flat_map(Cause::sides_of).for_each(|side| *shared.entry(side).or_default() += 1);
         // The root's own finding leads those that follow from it.
         let is_root = |finding: &&Finding| root.is_some_and(|(own, _)| std::ptr::eq(own, *finding));
         for finding in group.iter().filter(is_root).chain(group.iter().filter(|it| !is_root(it))) {
             let cause = match root {
                 Some((own, row)) if is_root(&finding) || follows_from(finding, own, row) => Some(Cause::Root),
-                _ => Cause::other_side_of(finding),
+                _ => Cause::sides_of(finding).max_by_key(|side| shared[side]),
             };
             match cause.as_ref().and_then(|cause| followers.get_mut(cause)) {
                 Some(known) => known.push(finding),
@@ -49,15 +50,22 @@ enum Cause<'a> {
 }
 
 impl<'a> Cause<'a> {
-    fn other_side_of(finding: &'a Finding) -> Option<Self> {
-        let other = finding.related.first().filter(|_| finding.identity.paths.len() == 2)?;
-        Some(Self::Place(&other.path, other.line, &finding.worktrees))
+    /// Nothing, unless it is a fault between two places.
+    fn sides_of(finding: &'a Finding) -> impl Iterator<Item = Self> {
+        let sides = finding.spots().take(if finding.identity.paths.len() == 2 { 2 } else { 0 });
+        sides.map(|spot| Self::Place(&spot.path, spot.line, &finding.worktrees))
     }
 
     fn note(&self, followers: &[&Finding], named: usize) -> String {
         let place = |finding: &&Finding| match self {
             Self::Root => finding.spot.path.clone(),
-            Self::Place(..) => format!("{}:{}", finding.spot.path, finding.spot.line),
+            Self::Place(path, line, _) => {
+                let other = finding
+                    .spots()
+                    .find(|spot| (&*spot.path, spot.line) != (path, *line))
+                    .unwrap_or(&finding.spot);
+                format!("{}:{}", other.path, other.line)
+            }
         };
         let mut places = followers.iter().take(named).map(place).collect::<Vec<_>>().join(", ");
         if followers.len() > named {
@@ -94,17 +102,14 @@ fn follows_from(finding: &Finding, root: &Finding, at_root: &Row) -> bool {
         && finding.rows.iter().all(|row| row.after.over(at_root.after) <= row.budget)
 }
 
-/// Without the reads that cost just what a launch in the same directory does, and that pass no budget of their own.
+/// Without the reads that cost just what some launch does, and that pass no budget of their own.
 pub(crate) fn distinct_rows(rows: &[Row]) -> Vec<Row> {
     let is_over = |row: &Row| row.after > row.budget;
     let launches = rows.iter().filter(|row| row.context == ContextKind::Launch);
-    let launches: HashSet<_> =
-        launches.map(|row| (&row.directory, row.before, row.after, is_over(row))).collect();
+    let launches: HashSet<_> = launches.map(|row| (row.before, row.after, is_over(row))).collect();
     let repeats = |row: &&Row| {
         row.context == ContextKind::Read
-            && [true, is_over(row)]
-                .iter()
-                .any(|&over| launches.contains(&(&row.directory, row.before, row.after, over)))
+            && [true, is_over(row)].iter().any(|&over| launches.contains(&(row.before, row.after, over)))
     };
     rows.iter().filter(|row| !repeats(row)).cloned().collect()
 }

@@ -114,6 +114,9 @@ pub(crate) fn anchors(document: &Document) -> Vec<(usize, String)> {
 
 /// A short file name for a title.
 pub(crate) fn slug(title: &str) -> String {
+    // A label such as "IMPORTANT:" says nothing about the subject.
+    let is_label = |word: &str| word.len() > 4 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let title = title.split_once(": ").filter(|(word, _)| is_label(word)).map_or(title, |(_, rest)| rest);
     let title = title.split(['(', '—', ':']).find(|part| part.contains(char::is_alphabetic)).unwrap_or(title);
     let words = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let words = words.skip_while(|word| word.bytes().all(|byte| byte.is_ascii_digit())).take(5);

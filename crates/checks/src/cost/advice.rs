@@ -41,7 +41,7 @@ pub(super) fn help(
         _ if measure.kind == ContextKind::Read || !is_at_root_launch => format!(
             "shorten {part}, or move text into a skill or a linked document, which Claude opens only when needed"
         ),
-        _ => format!("shorten {part}, or make room in older text. `ctxgate slim` shows what could move"),
+        _ => format!("shorten {part}, or cut as much from older text. `ctxgate slim` shows what could move"),
     };
     let help = format!("cut {needed:#}: {way}");
     // Dropping an import leaves the file as it is.

@@ -150,7 +150,8 @@ impl StalePath {
         let (mention, spot) = (named.mention, named.text.spot(side, named.mention.span.clone()));
         let message = match (mention.markup, &named.text.document.source[mention.span.clone()]) {
             (Markup::Tree { .. }, drawn) if drawn.trim_end_matches('/') != mention.path => {
-                format!("{} draws `{drawn}` as `{}`, {fault}", spot.path, mention.path)
+                let within = parent(&mention.path);
+                format!("a tree in {} has `{drawn}` under `{within}/`, {fault}", spot.path)
             }
             _ => format!(
                 "{} names `{}{}`, {fault}",

@@ -30,9 +30,11 @@ pub struct Saving {
     pub after: Tokens,
 }
 
-/// What some moves do to the costs at the root, by the loader's count.
+/// What some moves do to the costs, by the loader's count.
 #[derive(Serialize)]
 pub struct Figures {
+    /// Where the launch is.
+    pub directory: String,
     pub launch: Saving,
     /// The mean of the recent tasks. Without any, a task is a launch.
     pub task: Saving,
@@ -67,8 +69,9 @@ struct Trial<'a> {
     findings: Vec<Finding>,
 }
 
-/// Proves a plan on the working tree, and then writes it unless this is a dry run.
-pub fn apply(workspace: &Workspace, plan: &Plan, is_dry_run: bool) -> Result<Proven> {
+/// Proves a plan on the working tree, and then writes it unless this is a dry run. Its figures are for a
+/// launch in `dir`.
+pub fn apply(workspace: &Workspace, plan: &Plan, dir: &str, is_dry_run: bool) -> Result<Proven> {
     let _lock = if is_dry_run { None } else { workspace.project.lock()? };
     let bench = Bench::open(workspace)?;
     let documents = ctxgate_slim::markdown_files(bench.world.snapshot());
@@ -82,7 +85,7 @@ pub fn apply(workspace: &Workspace, plan: &Plan, is_dry_run: bool) -> Result<Pro
             .map_err(|why| plan.error(index, &format!("{path} cannot be changed: {why}")))?;
     }
     let (before, after) = (&bench.world, &trial.comparison.world);
-    let figures = bench.figures(after, &bench.tasks()?);
+    let figures = bench.figures(after, dir, &bench.tasks()?);
     let account = Account::new(before, after, &trial.comparison.baselines[0].delta);
     workspace.verify()?;
     if !is_dry_run {
@@ -148,20 +151,21 @@ impl<'a> Bench<'a> {
         Ok((trial, rewrites))
     }
 
-    fn figures(&self, after: &World, tasks: &[Task]) -> Figures {
+    fn figures(&self, after: &World, dir: &str, tasks: &[Task]) -> Figures {
         let saving =
             |cost: &dyn Fn(&World) -> Tokens| Saving { before: cost(&self.world), after: cost(after) };
-        let launch = saving(&|world| launch_cost(world, ""));
+        let launch = saving(&|world| launch_cost(world, dir));
         Figures {
+            directory: if dir.is_empty() { "." } else { dir }.into(),
             launch,
             task: if tasks.is_empty() {
-                launch
+                saving(&|world| launch_cost(world, ""))
             } else {
                 saving(&|world| TaskLoads::new(world, tasks).summary().mean)
             },
             tasks: tasks.len(),
-            listing: saving(&|world| Listing::start(world, world.view().root.clone(), &[]).tokens()),
-            launch_budget: self.policy.limits_at("", true).launch,
+            listing: saving(&|world| Listing::start(world, world.view().root.join(dir), &[]).tokens()),
+            launch_budget: self.policy.limits_at(dir, true).launch,
         }
     }
 }

@@ -1,14 +1,19 @@
 //! `slim` without a plan: the units of the launch, with the suggestions that pass every proof together.
 
-use std::{fmt::Write, sync::Arc};
+use std::{cmp::Reverse, fmt::Write, sync::Arc};
 
 use anyhow::Result;
+use ctxgate_compare::costs::is_launched_in;
 use ctxgate_context::{FileId, Tokens, World};
 use ctxgate_policy::Policy;
-use ctxgate_slim::{Move, Refusal, Unit, launch_cost};
+use ctxgate_slim::{Destination, Move, Refusal, Unit, launch_cost};
 
 use super::{Bench, Figures};
 use crate::{fix, rewrite, workspace::Workspace};
+
+/// A plan also shows how to move so many sections of this size that have no suggestion.
+const UNDECIDED: usize = 5;
+const WORTH_A_LOOK: Tokens = Tokens(400);
 
 pub struct Survey {
     /// Costliest first.
@@ -16,18 +21,30 @@ pub struct Survey {
     pub figures: Figures,
     /// What `fix` alone would take off the launch.
     pub saved_by_fix: Tokens,
+    /// The costliest launch, if it is elsewhere and over its budget.
+    pub costlier: Option<(String, Tokens)>,
 }
 
-pub fn survey(workspace: &Workspace) -> Result<Survey> {
+/// Of a launch in `dir`.
+pub fn survey(workspace: &Workspace, dir: &str) -> Result<Survey> {
     let bench = Bench::open(workspace)?;
     let tasks = bench.tasks()?;
-    let mut units = ctxgate_slim::units(&bench.world, &bench.files_at_launch(""), &tasks);
+    let mut units = ctxgate_slim::units(&bench.world, &bench.files_at_launch(dir), &tasks);
     let after =
         settle(&mut units, |moves| bench.try_on_disk(moves, &[]).map(|(trial, _)| trial.comparison.world));
-    let figures = bench.figures(after.as_ref().unwrap_or(&bench.world), &tasks);
-    let saved_by_fix = figures.launch.before.over(launch_cost(&*bench.after_fix()?, ""));
+    let figures = bench.figures(after.as_ref().unwrap_or(&bench.world), dir, &tasks);
+    let saved_by_fix = figures.launch.before.over(launch_cost(&*bench.after_fix()?, dir));
+    let (world, policy) = (&bench.world, &bench.policy);
+    let places =
+        world.layout().places().into_iter().filter_map(|(place, _)| world.view().root.relative(place));
+    let launches =
+        places.filter(|place| is_launched_in(world, place)).map(|place| (launch_cost(world, place), place));
+    let over = launches
+        .filter(|&(cost, place)| cost > figures.launch.before && cost > policy.limits_at(place, true).launch);
+    let costlier =
+        over.max_by_key(|&(cost, place)| (cost, Reverse(place))).map(|(cost, place)| (place.into(), cost));
     workspace.verify()?;
-    Ok(Survey { units, figures, saved_by_fix })
+    Ok(Survey { units, figures, saved_by_fix, costlier })
 }
 
 /// The units with a suggestion in any snapshot, whether or not its files could be written.
@@ -88,6 +105,26 @@ impl Survey {
             let evidence = unit.evidence.join("; ").replace(char::is_control, " ");
             let Some(suggestion) = &unit.suggestion else { continue };
             let _ = write!(text, "\n# {:#}: {evidence}\n{suggestion}", unit.tokens);
+        }
+        let overlaps = |a: &Unit, b: &Unit| a.contains(b) || b.contains(a);
+        let mut taken: Vec<&Unit> = self.units.iter().filter(|unit| unit.suggestion.is_some()).collect();
+        let room = taken.len() + UNDECIDED;
+        for unit in self
+            .units
+            .iter()
+            .filter(|unit| unit.level > 0 && unit.blockers.is_empty() && unit.tokens >= WORTH_A_LOOK)
+        {
+            if taken.len() < room && !taken.iter().any(|other| overlaps(unit, other)) {
+                let example =
+                    Move { description: Some("When to read it".into()), ..unit.move_to(Destination::Skill) };
+                let _ = write!(
+                    text,
+                    "\n# {:#}, and no evidence of where they belong. If they can wait until needed:\n",
+                    unit.tokens
+                );
+                example.to_string().lines().for_each(|line| _ = writeln!(text, "# {line}"));
+                taken.push(unit);
+            }
         }
         text
     }

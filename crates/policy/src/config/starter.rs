@@ -28,7 +28,7 @@ pub fn starter(world: &World, name: &str, findings: &[Finding]) -> String {
          # ignore = [\"**/fixtures/**\"]  # no findings here\n\
          \n\
          [budget]  # in tokens, for each directory\n\
-         launch = {}  # the costliest launch had {launch} when this was written\n\
+         launch = {}  # at `ctxgate init`, the costliest launch had {launch}\n\
          read = {}  # the costliest read had {read}\n\
          listing = {}  # skills and subagents at launch had {listing}\n\
          growth = {}  # one change may add this much without a warning\n\

@@ -79,6 +79,7 @@ pub(crate) fn audit(audit: &Audit) -> String {
         0,
         &[(BOLD, &format!("{} in {all}{states}.", if counts.is_empty() { "No findings" } else { &counts }))],
     );
+    page.line(0, &[(DIM, "Costs are this machine's: with your own files and memory, and without imports that you have not approved.")]);
     page.0
 }
 

@@ -1,7 +1,7 @@
 //! `fix`, and the list that `checks` prints.
 
 use ctxgate_checks::infos;
-use ctxgate_engine::fix::Plan;
+use ctxgate_engine::{fix::Plan, rewrite::Rewrite};
 use ctxgate_policy::count;
 
 use super::{BOLD, CYAN, DIM, GREEN, NONE, Page, RED, YELLOW, findings::rows, level_style, table::Table};
@@ -10,8 +10,16 @@ use crate::text::{number, tally};
 pub fn fix(plan: &Plan, is_dry_run: bool, all: bool) -> String {
     let mut page = Page::default();
     for rewrite in &plan.rewrites {
-        diff(&mut page, &rewrite.diff());
+        let is_origin = |from: &Rewrite, to: &Rewrite| {
+            from.after.is_none() && to.before.is_none() && from.before == to.after
+        };
+        match plan.rewrites.iter().find(|from| is_origin(from, rewrite)) {
+            Some(from) => page.line(0, &[(BOLD, &format!("move {} → {}", from.path, rewrite.path))]),
+            None if plan.rewrites.iter().any(|to| is_origin(rewrite, to)) => {}
+            None => diff(&mut page, &rewrite.diff()),
+        }
     }
+    page.gap();
     if !plan.rows.is_empty() {
         page.line(0, &[(BOLD, "Tokens")]);
         rows(&mut page, &plan.rows, all);

@@ -71,7 +71,7 @@ pub(crate) fn log(log: &Log) -> String {
     );
     page.line(0, &[(BOLD, &summary)]);
     if eventful.len() < log.commits.len() {
-        page.line(0, &[(DIM, "Commits that changed neither that nor a finding are left out.")]);
+        page.line(0, &[(DIM, "Only commits that changed the costliest launch or a finding are shown.")]);
     }
     page.0
 }

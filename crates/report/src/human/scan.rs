@@ -81,7 +81,7 @@ fn by_directory(page: &mut Page, scan: &Scan, files: usize, has_listings: bool) 
     table.write(page, 0);
     page.more(0, rows.len() - visible.len(), "row");
     page.gap();
-    let over: usize = rows.iter().filter(|row| row.is_over()).map(|row| row.directories).sum();
+    let over = scan.directories_over_budget();
     let summary =
         format!("{}, {}: ", count(scan.directories.len(), "directory"), count(files, "instruction file"));
     let verdict = if over == 0 {

@@ -20,8 +20,19 @@ pub(crate) fn slim(slim: &Slim) -> String {
     let mut page = Page::default();
     if slim.units.is_empty() {
         page.line(0, &[(BOLD, "No instructions of this repository load at launch.")]);
-        return page.0;
+    } else {
+        units(&mut page, slim);
     }
+    if let Some((dir, cost)) = &slim.costlier {
+        page.line(
+            0,
+            &[(NONE, &format!("A launch in {dir} costs {cost:#}, which `ctxgate slim {dir}` shows."))],
+        );
+    }
+    page.0
+}
+
+fn units(page: &mut Page, slim: &Slim) {
     if slim.saved_by_fix.0 > 0 {
         let text = format!(
             "Run `ctxgate fix` first: its repairs alone take {:#} off the launch.",
@@ -36,28 +47,38 @@ pub(crate) fn slim(slim: &Slim) -> String {
         let (seen, room) =
             if one.suggestion.is_some() { (&mut moving, MOVING) } else { (&mut staying, STAYING) };
         *seen += 1;
-        if *seen <= shown(slim.all, room) { unit(&mut page, one, slim.all) } else { hidden += 1 }
+        if *seen <= shown(slim.all, room) { unit(page, one, slim.all) } else { hidden += 1 }
     }
     page.more(8, hidden, "unit");
     page.gap();
+    let command = match &*slim.figures.directory {
+        "." => "ctxgate slim".into(),
+        dir => format!("ctxgate slim {dir}"),
+    };
     let next = match (moving, &slim.plan_file) {
         (0, _) => {
             let Figures { launch, launch_budget, .. } = slim.figures;
             let state =
                 format!("A launch costs {:#}, {}.", launch.before, headroom(launch.before, launch_budget));
             page.line(0, &[(BOLD, &state), (BOLD, " The evidence is not good enough to suggest a move.")]);
-            page.line(0, &[(NONE, "`ctxgate slim --help` shows how to write a plan of your own.")]);
-            return page.0;
+            let next = match &slim.plan_file {
+                Some(file) => format!(
+                    "Add your own to {file}, as `ctxgate slim --help` shows. Then run `{command} --apply {file}`."
+                ),
+                None => format!(
+                    "`{command} --plan plan.toml` starts a plan, with the largest sections that nothing holds back."
+                ),
+            };
+            return page.line(0, &[(NONE, &next)]);
         }
         (_, None) => {
-            "`ctxgate slim --plan plan.toml` writes them as a plan, for you to read and edit.".into()
+            format!("`{command} --plan plan.toml` writes them as a plan, for you to read and edit.")
         }
-        (_, Some(file)) => format!("Read and edit {file}, then run `ctxgate slim --apply {file}`."),
+        (_, Some(file)) => format!("Read and edit {file}, then run `{command} --apply {file}`."),
     };
     page.line(0, &[(BOLD, &format!("With {}:", count(moving, "suggested move")))]);
-    figures(&mut page, &slim.figures);
+    figures(page, &slim.figures);
     page.line(0, &[(NONE, &next)]);
-    page.0
 }
 
 /// Whether to show a unit, as against one that it is in or those in it. Those shown do not overlap.
@@ -65,8 +86,12 @@ fn stands_for_itself(unit: &Unit, all: &[Unit]) -> bool {
     let is_split = |unit: &Unit| {
         let mut parts = all.iter().filter(|part| part.level > unit.level && unit.contains(part)).peekable();
         let is_general = unit.level == 0 && claude::is_directory_file(file_name(&unit.path));
+        // One line that has to stay should not hide a large part that could go.
+        let is_free =
+            |part: &Unit| !unit.blockers.is_empty() && part.blockers.is_empty() && part.tokens.0 >= 1000;
         unit.suggestion.is_none()
-            && (is_general && parts.peek().is_some() || parts.any(|part| part.suggestion.is_some()))
+            && (is_general && parts.peek().is_some()
+                || parts.any(|part| part.suggestion.is_some() || is_free(part)))
     };
     !is_split(unit)
         && all.iter().filter(|above| above.level < unit.level && above.contains(unit)).all(is_split)

@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use ctxgate_compare::costs::is_launched_in;
 use ctxgate_context::{Area, FileId, Target, TaskCosts, TaskLoads, Tokens, Uncounted, World};
 use ctxgate_policy::{Finding, Limits, Policy, count};
 use serde::Serialize;
@@ -98,14 +99,6 @@ fn left_out_note(paths: &[&str], why: &str) -> Option<String> {
     Some(format!("This leaves out {files} that {why}{example}. `--personal` counts {them}"))
 }
 
-impl ScanRow<'_> {
-    pub fn is_over(&self) -> bool {
-        self.launch > self.first.limits.launch
-            || self.read > self.first.limits.read
-            || self.first.limits.listing.is_some_and(|budget| self.first.listing_tokens > budget)
-    }
-}
-
 impl<'a> Scan<'a> {
     /// Of `dir` and the directories under it.
     pub fn new(root: String, world: &'a World, policy: &'a Policy, dir: &str) -> Self {
@@ -160,6 +153,18 @@ impl<'a> Scan<'a> {
             findings,
             all: false,
         }
+    }
+
+    /// As `check` counts them, so without launches in a tool's own folder.
+    pub fn directories_over_budget(&self) -> usize {
+        let is_over = |directory: &&Directory| {
+            let (limits, [launch, read]) =
+                (directory.limits, [directory.launch, directory.read].map(|at| self.contexts[at].tokens));
+            let at_launch = launch > limits.launch
+                || limits.listing.is_some_and(|budget| directory.listing_tokens > budget);
+            read > limits.read || at_launch && is_launched_in(self.world, directory.area.path())
+        };
+        self.directories.iter().filter(is_over).count()
     }
 
     /// Costliest first. Each is named after its shallowest directory.

@@ -13,6 +13,9 @@ pub struct Slim {
     #[serde(flatten)]
     pub figures: Figures,
     pub units: Vec<Unit>,
+    /// The costliest launch, if it is elsewhere and over its budget.
+    #[serde(skip)]
+    pub costlier: Option<(String, Tokens)>,
     /// Where the suggestions were written.
     #[serde(skip)]
     pub plan_file: Option<String>,
@@ -44,8 +47,8 @@ pub struct ChangedFile {
 
 impl Slim {
     pub fn new(root: String, survey: Survey, plan_file: Option<String>, all: bool) -> Self {
-        let Survey { units, figures, saved_by_fix } = survey;
-        Self { root, saved_by_fix, figures, units, plan_file, all }
+        let Survey { units, figures, saved_by_fix, costlier } = survey;
+        Self { root, saved_by_fix, figures, units, costlier, plan_file, all }
     }
 }
 

@@ -49,7 +49,7 @@ impl Unit {
         self.blockers.push(why);
     }
 
-    pub(super) fn move_to(&self, to: Destination) -> Move {
+    pub fn move_to(&self, to: Destination) -> Move {
         let (line, heading) = (self.level > 0).then(|| (self.line, self.heading.clone())).unzip();
         Move {
             file: self.path.clone(),

@@ -16,6 +16,8 @@ interface Finding extends Spot {
   notes?: string[];
   contexts?: CostRow[];
   worktrees?: string[];
+  /** Of its first worktree. The page of `audit` sets it. */
+  branch?: string;
 }
 
 interface CostRow {

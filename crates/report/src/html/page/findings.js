@@ -30,10 +30,11 @@ function tally(findings) {
 /** @param {CostRow} row @param {() => void} [locate] */
 function costRow({ directory, context, before, after, budget, below }, locate) {
   const change = before === undefined ? "" : ` (${signed(after - before)})`;
-  const figures = ` ${context} ${number(after)}${change} of ${number(budget)}`;
+  const room = after > budget ? `${number(after - budget)} over` : `${number(budget - after)} left`;
+  const figures = `: ${context} ${number(after)}${change}, ${room}`;
   const text = directory === "." ? "the root" : directory;
   const name = locate ? button("link path", locate, text) : el("code", "", text);
-  return el("li", "", name, figures, below > 0 && `, and ${number(below)} below it`);
+  return el("li", "", name, below > 0 && ` and ${number(below)} below it`, figures);
 }
 
 /** @param {Finding} finding @param {FindingOptions} options */
@@ -44,8 +45,7 @@ function findingItem(finding, { isFixed, link, locate }) {
     const text = `${path}:${line}`;
     return el("li", "", link?.(path, text) || el("code", "", text), ...prose(label ? ` ${label}` : "", link));
   });
-  const reach =
-    worktrees.length > 1 ? count(worktrees.length, "worktree") : worktrees.at(0)?.split("/").at(-1);
+  const reach = worktrees.length > 1 ? count(worktrees.length, "worktree") : finding.branch;
   const directories = finding.directories > 0 && count(finding.directories, "directory");
   const rows = paged(
     el("ul"),
@@ -127,7 +127,7 @@ function findingList(findings, options = {}) {
     const words = box.value.toLowerCase().split(/\s+/);
     const matching = (checks[menu.selectedIndex - 1]?.[1] ?? findings).filter((finding) => {
       const { level, check, path, message, worktrees = [] } = finding;
-      const text = [level, check, path, message, ...worktrees].join(" ").toLowerCase();
+      const text = [level, check, path, message, finding.branch, ...worktrees].join(" ").toLowerCase();
       return words.every((word) => text.includes(word));
     });
     list.replaceChildren(groupedList(matching, options));

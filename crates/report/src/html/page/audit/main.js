@@ -66,6 +66,8 @@ function auditStats({ worktrees, findings, memory }, inMemory) {
 function auditPage(data) {
   const { worktrees, findings, memory } = data;
   const inMemory = findings.filter((finding) => memory.some((store) => isInStore(finding, store)));
+  const branches = new Map(worktrees.map(({ path, status }) => [path, status]));
+  for (const finding of findings) finding.branch = branches.get(finding.worktrees?.at(0) ?? "") ?? "";
   let [view, chosen] = ["findings", worktrees.at(0)];
   /** @type {Record<string, () => HTMLElement>} */
   const views = {

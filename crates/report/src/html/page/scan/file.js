@@ -66,7 +66,7 @@ function whatIf(atlas, { file: index, cut }, go) {
   box.addEventListener("input", () => setCut(box.valueAsNumber || 0, true));
   box.addEventListener("change", () => (box.value = slider.value));
   update();
-  const titles = ["Directories", "Tokens saved in all", "Back within budget"];
+  const titles = ["Directories", "Tokens saved, summed over them", "Back within budget"];
   const head = el(
     "tr",
     "",
