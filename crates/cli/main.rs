@@ -2,7 +2,6 @@
 
 mod args;
 mod commands;
-mod hook;
 mod output;
 mod progress;
 

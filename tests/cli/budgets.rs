@@ -167,3 +167,22 @@ fn numbering_a_list_is_a_reformat() {
     repo.write("CLAUDE.md", &numbered).stage().run("check --staged").exits(0).says("warning");
     repo.write("CLAUDE.md", numbered + &filler("a", 300)).stage().run("check --staged").exits(1);
 }
+
+#[test]
+fn what_always_loads_despite_paths_counts_in_a_comparison() {
+    let policy = ("ctxgate.toml", "[budget]\nlaunch = 1000\nread = 1000\n");
+    let (a, b, half) = (rule("a/**", "@../../x.md"), rule("b/**", "@../../y.md"), filler("a", 400));
+    let files = [
+        policy,
+        (".claude/rules/a.md", &a),
+        (".claude/rules/b.md", &b),
+        ("x.md", &half),
+        ("y.md", &filler("i", 400)),
+        ("a/c.ts", ""),
+        ("b/c.ts", ""),
+    ];
+    regresses(&files, &[("x.md", &filler("a", 700))], &["error budget x.md:1"]);
+    let root = |tokens| rule("a/**", &filler("a", tokens));
+    let repo = repo(&[policy, ("CLAUDE.md", &root(400))]);
+    repo.write("CLAUDE.md", root(1100)).stage().run("check --staged").exits(1).says("error[budget]");
+}

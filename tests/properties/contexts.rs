@@ -53,3 +53,21 @@ fn scan_equals_explain_for_every_directory() {
     }
     assert!(reads_that_differ > 50, "only {reads_that_differ} reads depended on the file");
 }
+
+#[test]
+fn no_context_passes_the_upper_bounds() {
+    let (ample, mut tight) = (Tokens(1_000_000), 0);
+    for seed in seeds(1500) {
+        let mut rng = Rng::with_seed(seed);
+        let (tree, policy) = (random::tree(&mut rng), random::policy(&mut rng));
+        let world = random::world(&tree, &policy);
+        let (costs, areas) = (world.costs(), || world.atlas().areas());
+        let launch = areas().map(|area| costs.of(&area.launch)).max().unwrap();
+        let read = areas().map(|area| costs.of(area.costliest_read(costs).0)).max().unwrap();
+        let less = |cost: Tokens| cost.over(Tokens(1));
+        assert!(launch.0 == 0 || world.may_cost_more_than(less(launch), ample), "seed {seed}: {tree:#?}");
+        assert!(read.0 == 0 || world.may_cost_more_than(ample, less(read)), "seed {seed}: {tree:#?}");
+        tight += usize::from(!world.may_cost_more_than(launch + launch, read + read));
+    }
+    assert!(tight > 500, "the bounds ruled out twice the cost only {tight} times");
+}

@@ -62,7 +62,10 @@ impl Budget {
     fn difference<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
         let Some(side) = changes.first().map(|change| change.newer) else { return Difference::default() };
         let tightest = side.policy.tightest();
-        if !costs::may_differ(changes, costs::Shift::Above(nearly(tightest.launch.min(tightest.read)))) {
+        if !costs::may_differ(
+            changes,
+            costs::Shift::Above { launch: nearly(tightest.launch), read: nearly(tightest.read) },
+        ) {
             return Difference::default();
         }
         let (mut worse, mut mended, mut near) = (Vec::new(), Vec::new(), Vec::new());

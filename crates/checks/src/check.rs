@@ -1,4 +1,4 @@
-//! What a check is. It is of one of four kinds, each a trait with one method that has to be written.
+//! What a check is. It is of one of four kinds, each a trait.
 
 use ctxgate_compare::{Change, Difference, Focus, Side};
 use ctxgate_context::snapshot::Kind;

@@ -28,7 +28,7 @@ pub enum Comments<'a> {
     All,
     /// For finding out when a finding arose, whatever covered it then.
     None,
-    /// Those on an older side or in this world, so that a branch cannot lift its own gate.
+    /// Those on the first older side or in this world, so that a branch cannot lift its own gate.
     AlreadyIn(&'a dyn Fn() -> Arc<World>),
 }
 
@@ -114,7 +114,7 @@ impl<'a> Gate<'a> {
         let (mut outcome, every) = (Outcome::default(), side.waivers());
         let established = match comments {
             Comments::AlreadyIn(base) if all.new.iter().any(|finding| every.has_comment_for(finding)) => {
-                let older = changes.iter().flat_map(|change| {
+                let older = changes.iter().take(1).flat_map(|change| {
                     let texts = commented(change.older.world);
                     texts.map(|(path, text)| (change.renames.newer_path(&path).to_owned(), text))
                 });

@@ -10,7 +10,7 @@ use ctxgate_engine::{
 };
 use ctxgate_report::{
     Format, Report,
-    model::{Check, Comparison},
+    model::{Check, CostChanges},
 };
 
 use crate::{
@@ -52,7 +52,7 @@ pub fn run(args: &args::Check, global: &Global) -> Result<Verdict> {
         let shows_all =
             [Format::Json, Format::Markdown, Format::Sarif].into_iter().any(|it| global.wants(it));
         let is_shown = shows_all || (!is_silent || global.wants(Format::Github)) && comparison.may_save();
-        Comparison {
+        CostChanges {
             rows: if is_shown { comparison.changed_costs() } else { Vec::new() },
             text: if is_shown { comparison.account() } else { Default::default() },
             task: global.wants(Format::Markdown).then(|| comparison.own_task()).flatten(),

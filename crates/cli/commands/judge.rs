@@ -8,14 +8,14 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use ctxgate_checks::{Conflict, Gate};
+use ctxgate_checks::Gate;
 use ctxgate_compare::Baseline;
 use ctxgate_context::{Tokens, World};
 use ctxgate_engine::{
     Workspace,
     judge::{Answer, Inquest, Program, Question},
 };
-use ctxgate_policy::{Declared, Finding, count};
+use ctxgate_policy::{Finding, count};
 use ctxgate_source::write;
 
 use crate::{args::Judge, progress::Progress};
@@ -39,7 +39,7 @@ impl Judge {
         if !self.is_wanted() {
             return Ok(Vec::new());
         }
-        if gate.policy.is_off(Conflict.info().id) {
+        if Inquest::is_pointless(gate) {
             tell("nothing to ask, since the policy turns `conflict` off");
             return Ok(Vec::new());
         }

@@ -17,7 +17,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use clap::ColorChoice;
 use ctxgate_checks::infos;
-use ctxgate_engine::STACK_BYTES;
+use ctxgate_engine::{STACK_BYTES, git_hook};
 use ctxgate_policy::CheckInfo;
 use ctxgate_report::Format;
 use serde_json::json;
@@ -25,7 +25,7 @@ use serde_json::json;
 use crate::{
     Verdict,
     args::{self, Cli, Command, Global, Hook},
-    hook, output,
+    output,
 };
 
 const PLAIN: &[Format] = &[Format::Human, Format::Json];
@@ -67,7 +67,7 @@ fn dispatch(command: Command, global: &Global) -> Result<Verdict> {
         Command::Hook(Hook::Agent) => agent::run(global)?,
         Command::Hook(action) => {
             global.require("hook", PLAIN)?;
-            let act = if matches!(action, Hook::Install) { hook::install } else { hook::uninstall };
+            let act = if matches!(action, Hook::Install) { git_hook::install } else { git_hook::uninstall };
             global.say(&act(Path::new("."))?)?;
         }
         Command::Completions { shell } => {

@@ -2,10 +2,14 @@
 
 use std::{cell::OnceCell, sync::Arc};
 
-use ctxgate_context::{Area, Context, FileId, World, ancestors, snapshot::Delta};
-use ctxgate_policy::{Policy, text::exceptions};
+use ctxgate_context::{Area, Context, FileId, World, ancestors, document::decode, snapshot::Delta};
+use ctxgate_policy::{
+    Policy, letters,
+    text::{exceptions, is_prose},
+};
+use rustc_hash::FxHashSet;
 
-use crate::{focus::Focus, renames::Renames, side::Side, successor::Successors};
+use crate::{focus::Focus, hash, renames::Renames, side::Side, successor::Successors};
 
 /// An older world, and how the newer one differs from it.
 pub struct Baseline {
@@ -32,6 +36,7 @@ pub struct Change<'a> {
     pub edited: Vec<FileId>,
     pub successors: Successors<'a>,
     older_instructions: OnceCell<World>,
+    former_lines: OnceCell<FxHashSet<u64>>,
     pub(crate) reads: OnceCell<Vec<Arc<Context>>>,
 }
 
@@ -52,6 +57,7 @@ impl<'a> Change<'a> {
             successors,
             edited: if keeps_layout { newer.world.edited_in(&older.world) } else { Vec::new() },
             older_instructions: OnceCell::new(),
+            former_lines: OnceCell::new(),
             reads: OnceCell::new(),
         }
     }
@@ -117,6 +123,20 @@ impl<'a> Change<'a> {
             .relative(real)
             .map_or(Some(real.clone()), |path| Some(root.join(self.renames.older_path(path)?)))?;
         self.older.world.layout().find(&path)
+    }
+
+    /// Whether some text that the change edits or removes had a line with these letters.
+    pub fn had_line(&self, line: &str) -> bool {
+        let lines = self.former_lines.get_or_init(|| {
+            let touched =
+                self.delta.iter().filter(|changed| changed.before.is_some() && is_prose(&changed.path));
+            let texts =
+                touched.filter_map(|changed| self.older.world.snapshot().bytes_at_hand(&changed.path));
+            texts
+                .flat_map(|bytes| decode(&bytes).lines().map(|line| hash(letters(line))).collect::<Vec<_>>())
+                .collect()
+        });
+        lines.contains(&hash(letters(line)))
     }
 
     pub fn is_rewritten(&self, id: FileId) -> bool {

@@ -89,8 +89,11 @@ pub fn measure<'a>(side: &Side<'a>, changes: &'a [Change<'a>], mut visit: impl F
 #[derive(Clone, Copy)]
 pub enum Shift {
     Any,
-    /// In either direction, with more than this on one side.
-    Above(Tokens),
+    /// In either direction, with more than its kind's limit on one side.
+    Above {
+        launch: Tokens,
+        read: Tokens,
+    },
     RiseOfMoreThan(Tokens),
     Fall,
 }
@@ -99,7 +102,7 @@ impl Shift {
     fn is(self, before: Tokens, after: Tokens) -> bool {
         match self {
             Self::Any => before != after,
-            Self::Above(limit) => before != after && before.max(after) > limit,
+            Self::Above { launch, read } => before != after && before.max(after) > launch.min(read),
             Self::RiseOfMoreThan(limit) => after.over(before) > limit,
             Self::Fall => after < before,
         }
@@ -109,7 +112,9 @@ impl Shift {
     fn is_possible(self, older: &World, newer: &World) -> bool {
         match self {
             Self::Any => true,
-            Self::Above(limit) => newer.may_cost_more_than(limit) || older.may_cost_more_than(limit),
+            Self::Above { launch, read } => {
+                [newer, older].iter().any(|world| world.may_cost_more_than(launch, read))
+            }
             Self::RiseOfMoreThan(limit) => newer.most_growth_since(older) > limit,
             Self::Fall => older.most_growth_since(newer).0 > 0,
         }

@@ -167,7 +167,7 @@ impl<'a> Occasion<'a> {
 
 /// The reads that files which came or went bring about, where a scoped rule makes them differ from the
 /// reads that their directories have anyway. Only these can bring two files together, or part them.
-pub fn changed_reads<'c>(change: &'c Change) -> &'c [Arc<Context>] {
+fn changed_reads<'c>(change: &'c Change) -> &'c [Arc<Context>] {
     change.reads.get_or_init(|| {
         let world = change.newer.world;
         if world.layout().scoped_places().next().is_none()
@@ -198,7 +198,7 @@ pub fn changed_reads<'c>(change: &'c Change) -> &'c [Arc<Context>] {
     })
 }
 
-/// The scoped files in [`changed_reads`] for which `find` finds something with a file beside them. `find`
+/// The scoped files in `changed_reads` for which `find` finds something with a file beside them. `find`
 /// gets each file with what `read` makes of it.
 pub fn brought_together<T>(
     change: &Change,

@@ -28,7 +28,7 @@ pub struct Moment {
 }
 
 /// Where a timeline gets more commits from, and reports its progress to.
-pub trait History: Send + Sync {
+pub trait CommitSource: Send + Sync {
     /// Along first parents, newest first.
     fn moments(&self, range: &str) -> Vec<Moment>;
 
@@ -42,12 +42,12 @@ pub struct Timeline {
     moments: Vec<(Moment, OnceLock<Delta>)>,
     /// The letters of each line of a blob, hashed.
     lines: Mutex<FxHashMap<ObjectId, Arc<FxHashSet<u64>>>>,
-    history: Arc<dyn History>,
+    history: Arc<dyn CommitSource>,
 }
 
 impl Timeline {
     /// `moments` are newest first.
-    pub fn new(moments: Vec<Moment>, history: Arc<dyn History>) -> Self {
+    pub fn new(moments: Vec<Moment>, history: Arc<dyn CommitSource>) -> Self {
         let moments = moments.into_iter().map(|moment| (moment, OnceLock::new())).collect();
         Self { moments, lines: Mutex::default(), history }
     }

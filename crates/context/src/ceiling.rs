@@ -1,6 +1,6 @@
 //! Upper bounds on costs, which spare a survey of every directory where a limit is far off.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     FileId, Place, Reader, Tokens, World,
@@ -20,8 +20,8 @@ struct Ceiling<'a> {
 }
 
 impl World {
-    /// False only if no launch and no read in the team view costs more than `limit`.
-    pub fn may_cost_more_than(&self, limit: Tokens) -> bool {
+    /// False only if, in the team view, no launch costs more than `launch` and no read more than `read`.
+    pub fn may_cost_more_than(&self, launch: Tokens, read: Tokens) -> bool {
         let (layout, root) = (self.layout(), &self.view().root);
         let tokens = self.file_tokens();
         let mut weights = tokens.clone();
@@ -31,13 +31,13 @@ impl World {
             };
             weights = layout.file_ids().map(|id| tokens[id.index()] + imported(id)).collect();
         }
-        // Scoped rules count as if they always loaded, but for the root's, which are many.
+        // Scoped rules count as if they always loaded, but for the root's, which are many. Their imports do load always.
         let own = |place: &Place, is_root: bool| -> Tokens {
-            let files = place.references().filter_map(|reference| reference.file());
-            let is_scoped = |id: &FileId| {
-                is_root && layout.file(*id).references == 1 && !self.document(*id).paths().is_empty()
-            };
-            files.filter(|id| !is_scoped(id)).map(|id| weights[id.index()]).sum()
+            let scoped = FxHashSet::from_iter(place.scoped.iter().filter(|_| is_root));
+            let rules = place.rules.iter().filter_map(|rule| rule.reference.file());
+            let waiting = rules.filter(|id| scoped.contains(id) && layout.file(*id).references == 1);
+            let all: Tokens = place.references().filter_map(|it| Some(weights[it.file()?.index()])).sum();
+            all.over(waiting.map(|id| tokens[id.index()]).sum())
         };
         let places: FxHashMap<&str, Tokens> = layout
             .places
@@ -48,10 +48,10 @@ impl World {
             std::iter::once(*dir).chain(path::ancestors(dir)).filter_map(|dir| places.get(dir)).copied().sum()
         };
         let heaviest: Tokens = places.keys().map(chain).max().unwrap_or_default();
-        if heaviest > limit || self.view().person.is_some() || self.view().managed.is_some() {
+        if heaviest > launch.min(read) || self.view().person.is_some() || self.view().managed.is_some() {
             return true;
         }
-        let ceiling = Ceiling { world: self, weights, room: limit.over(heaviest) };
+        let ceiling = Ceiling { world: self, weights, room: read.over(heaviest) };
         ceiling.may_be_passed(self.snapshot().root(), &self.reading().at(""))
     }
 

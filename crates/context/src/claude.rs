@@ -13,6 +13,9 @@ pub const SKILL: &str = "SKILL.md";
 /// The folder that holds a directory's rules and settings.
 pub const DIR: &str = ".claude";
 
+/// The way from a directory to its rules.
+pub const RULES_PATH: &str = ".claude/rules/";
+
 // These are inside `DIR`.
 pub const RULES: &str = "rules";
 pub const SETTINGS: &str = "settings.json";

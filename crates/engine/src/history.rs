@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use ctxgate_compare::timeline::{History, Moment, Timeline};
+use ctxgate_compare::timeline::{CommitSource, Moment, Timeline};
 use ctxgate_policy::Blame;
 use ctxgate_source::{Commit, Repository};
 
@@ -48,7 +48,7 @@ impl Commits {
     }
 }
 
-impl History for Commits {
+impl CommitSource for Commits {
     fn moments(&self, range: &str) -> Vec<Moment> {
         let commits = self.repository.first_parents(range, None).unwrap_or_default();
         commits.into_iter().map(|commit| self.moment(commit)).collect()

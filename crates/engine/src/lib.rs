@@ -13,6 +13,7 @@ mod cures;
 pub mod explain;
 mod file_costs;
 pub mod fix;
+pub mod git_hook;
 pub mod history;
 pub mod init;
 pub mod judge;

@@ -14,11 +14,7 @@ pub fn count(n: usize, noun: &str) -> String {
 /// The letters and digits of a text, in lower case. Texts that differ only in white space or markup have
 /// the same.
 pub fn letters(text: &str) -> String {
-    letters_of(text).collect()
-}
-
-pub fn letters_of(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
+    text.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
 }
 
 /// The name that `wrong` is most likely a slip for.

@@ -3,7 +3,7 @@
 //! The agent takes a hook's words for orders. So ctxgate's own stand alone, and whatever can hold a
 //! repository's text is a string in a line of JSON.
 
-use ctxgate_engine::agent::{Moment, Reply};
+use ctxgate_engine::agent::{Reply, Trigger};
 use ctxgate_policy::{FILE_NAME, Finding, count};
 use serde_json::{Map, Value, json};
 
@@ -42,10 +42,10 @@ pub fn render(reply: &Reply) -> String {
 }
 
 fn for_agent(reply: &Reply) -> Option<(&'static str, String)> {
-    let (event, opening) = match reply.moment {
-        Moment::Edit => ("PostToolUse", AFTER_EDIT),
-        Moment::Stop => ("Stop", AT_STOP),
-        Moment::StopAgain | Moment::Other => return None,
+    let (event, opening) = match reply.trigger {
+        Trigger::Edit => ("PostToolUse", AFTER_EDIT),
+        Trigger::Stop => ("Stop", AT_STOP),
+        Trigger::StopAgain | Trigger::Other => return None,
     };
     let invalid = reply
         .policy_error

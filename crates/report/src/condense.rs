@@ -1,6 +1,9 @@
 //! Shortens a report for people, so that one cause is told once. Formats for programs keep every finding and row.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use ctxgate_policy::{ContextKind, Finding, Row, count};
 
@@ -12,15 +15,17 @@ pub(crate) fn by_cause(findings: &[Finding], all: bool) -> Vec<Finding> {
     let mut entries = Vec::new();
     for group in findings.chunk_by(|a, b| (a.level, a.check) == (b.level, b.check)) {
         let root = group.iter().find_map(|finding| Some((finding, over_at_the_root(finding)?)));
-        let mut followers: HashMap<Cause, Vec<&Finding>> = HashMap::new();
-        let (mut leaders, mut shared) = (Vec::new(), HashMap::<Cause, usize>::new());
-        group.iter().flat_map(Cause::sides_of).for_each(|side| *shared.entry(side).or_default() += 1);
+        let mut followers: HashMap<SharedCause, Vec<&Finding>> = HashMap::new();
+        let (mut leaders, mut shared) = (Vec::new(), HashMap::<SharedCause, usize>::new());
+        group.iter().flat_map(SharedCause::sides_of).for_each(|side| *shared.entry(side).or_default() += 1);
         // The root's own finding leads those that follow from it.
         let is_root = |finding: &&Finding| root.is_some_and(|(own, _)| std::ptr::eq(own, *finding));
         for finding in group.iter().filter(is_root).chain(group.iter().filter(|it| !is_root(it))) {
             let cause = match root {
-                Some((own, row)) if is_root(&finding) || follows_from(finding, own, row) => Some(Cause::Root),
-                _ => Cause::sides_of(finding).max_by_key(|side| shared[side]),
+                Some((own, row)) if is_root(&finding) || follows_from(finding, own, row) => {
+                    Some(SharedCause::Root)
+                }
+                _ => SharedCause::sides_of(finding).max_by_key(|side| shared[side]),
             };
             match cause.as_ref().and_then(|cause| followers.get_mut(cause)) {
                 Some(known) => known.push(finding),
@@ -42,24 +47,24 @@ pub(crate) fn by_cause(findings: &[Finding], all: bool) -> Vec<Finding> {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Cause<'a> {
+enum SharedCause<'a> {
     /// The launch at the root, which every directory inherits.
     Root,
     /// One side of faults between two files, in some worktrees.
-    Place(&'a str, usize, &'a [String]),
+    Place(&'a str, usize, Option<&'a Range<usize>>, &'a [String]),
 }
 
-impl<'a> Cause<'a> {
+impl<'a> SharedCause<'a> {
     /// Nothing, unless it is a fault between two places.
     fn sides_of(finding: &'a Finding) -> impl Iterator<Item = Self> {
         let sides = finding.spots().take(if finding.identity.paths.len() == 2 { 2 } else { 0 });
-        sides.map(|spot| Self::Place(&spot.path, spot.line, &finding.worktrees))
+        sides.map(|spot| Self::Place(&spot.path, spot.line, spot.span.as_ref(), &finding.worktrees))
     }
 
     fn note(&self, followers: &[&Finding], named: usize) -> String {
         let place = |finding: &&Finding| match self {
             Self::Root => finding.spot.path.clone(),
-            Self::Place(path, line, _) => {
+            Self::Place(path, line, ..) => {
                 let other = finding
                     .spots()
                     .find(|spot| (&*spot.path, spot.line) != (path, *line))
@@ -75,7 +80,7 @@ impl<'a> Cause<'a> {
             Self::Root => {
                 format!("further down, {places} add to that, and would fit the budget by themselves")
             }
-            Self::Place(path, line, _) => {
+            Self::Place(path, line, ..) => {
                 format!(
                     "the same holds between {path}:{line} and {}: {places}",
                     count(followers.len(), "more place")

@@ -100,7 +100,7 @@ fn loads_for_its_files(after: &World, session: &Session, one: &Placed) -> Result
 
 fn is_listed(after: &World, one: &Placed) -> Result<(), String> {
     let (root, target) = (&after.view().root, &one.target);
-    let launch = if target.contains("/.claude/") { home(target) } else { "" };
+    let launch = if target.contains(&format!("/{}/", claude::DIR)) { home(target) } else { "" };
     let listing = Listing::start(after, root.join(launch), &[]);
     match listing.skills.iter().any(|item| item.file.real == root.join(target)) {
         true => Ok(()),

@@ -48,7 +48,7 @@ impl StateCheck for BrokenImport {
         };
         let is_affected = |&id: &FileId| {
             let document = change.newer.world.document(id);
-            near_miss::has_sign(document)
+            document.has_at_sign
                 && (layout.file(id).imports.iter().any(may_mean)
                     || near_miss::candidates(document)
                         .iter()
@@ -78,7 +78,7 @@ fn name_meant(path: &str) -> String {
 
 /// Whether a path is that of a rule for the team. One that is named as someone's own is optional.
 fn is_team_rule(path: &str) -> bool {
-    let rule = path.split_once(".claude/rules/").map(|(_, rule)| rule.to_lowercase());
+    let rule = path.split_once(claude::RULES_PATH).map(|(_, rule)| rule.to_lowercase());
     rule.is_some_and(|rule| {
         rule.ends_with(".md") && !["local", "personal", "private"].iter().any(|word| rule.contains(word))
     })
@@ -138,9 +138,11 @@ impl BrokenImport {
         loaded_before: &dyn Fn(FileId, &Import) -> bool,
     ) -> Vec<Finding> {
         let (mut found, mut lost) = (Vec::new(), Vec::new());
-        for id in side.files(focus).into_iter().filter(|&id| {
-            near_miss::has_sign(side.world.document(id)) && side.is_prose(id) && side.is_live(id)
-        }) {
+        for id in side
+            .files(focus)
+            .into_iter()
+            .filter(|&id| side.world.document(id).has_at_sign && side.is_prose(id) && side.is_live(id))
+        {
             let mut near = near_miss::find(self, side, id);
             for (import, reference) in
                 side.world.document(id).imports.iter().zip(&side.world.layout().file(id).imports)

@@ -21,14 +21,10 @@ pub(super) struct Candidate {
 /// What an input method for Chinese or Japanese writes for `@`.
 const WIDE_SIGN: &str = "＠";
 
-pub(super) fn has_sign(document: &Document) -> bool {
-    document.has_at_sign || document.source.contains(WIDE_SIGN)
-}
-
 pub(super) fn candidates(document: &Document) -> Arc<Vec<Candidate>> {
     document.derived(|document| {
         let visible = document.visible();
-        let hidden = if has_sign(document) { verbatim(&visible) } else { return Vec::new() };
+        let hidden = if document.has_at_sign { verbatim(&visible) } else { return Vec::new() };
         let is_in_prose = |at: &usize| {
             !hidden.get(hidden.partition_point(|part| part.end <= *at)).is_some_and(|part| part.contains(at))
         };

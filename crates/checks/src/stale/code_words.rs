@@ -77,7 +77,11 @@ pub(super) fn removed<'d>(
     };
     let lost = |changed: &'d Changed| {
         let Some(before) = older.bytes_at_hand(&changed.path) else { return Vec::new() };
-        let after = newer.bytes_at_hand(&changed.path).unwrap_or_default();
+        let after = match (newer.bytes_at_hand(&changed.path), changed.after) {
+            // It is too large to read, and may well have them still.
+            (None, Some((Kind::File, _))) => return Vec::new(),
+            (bytes, _) => bytes.unwrap_or_default(),
+        };
         let [went, came] = without_common_ends([&before, &after]);
         let kept: FxHashSet<&[u8]> = lines(came).collect();
         let gone = lines(went).filter(|line| !kept.contains(line)).flat_map(words);

@@ -14,7 +14,7 @@ use super::{
     mended::respelling,
     past::{former_paths, latest_name},
     resolve::Named,
-    texts::{Name, Text, naming, with_mentions},
+    texts::{NameKind, Text, naming, with_mentions},
 };
 use crate::{
     check::alters_any_path,
@@ -113,7 +113,7 @@ fn concerned<'a>(change: &Change, side: &Side<'a>) -> Vec<Text<'a>> {
         !edited.is_empty() && side.inside(text.real).is_some_and(|path| edited.contains(path))
             || !change.keeps_layout() && is_live(&change.older, text) != is_live(change.newer, text)
     };
-    let mut texts = naming(side, Name::File, names.into_iter().collect());
+    let mut texts = naming(side, NameKind::File, names.into_iter().collect());
     if !edited.is_empty() || !change.keeps_layout() {
         texts.retain(|text| !is_touched(text));
         texts.extend(Text::all(side).into_iter().filter(is_touched));

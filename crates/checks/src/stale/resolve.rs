@@ -69,7 +69,7 @@ impl<'a> Named<'a> {
     }
 
     /// Whether the mention may be short for `path`, by whole names at its end.
-    pub fn is_short_for(&self, path: &str) -> bool {
+    fn is_short_for(&self, path: &str) -> bool {
         let own = &self.mention.path;
         self.mention.markup != Markup::Link
             && (own.contains('/')

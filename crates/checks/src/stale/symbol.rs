@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     code_words::{self, Sightings, has_word, is_code},
-    texts::{Name, Text, naming, with_mentions},
+    texts::{NameKind, Text, naming, with_mentions},
 };
 use crate::{conflict::Claims, prelude::*};
 
@@ -107,7 +107,7 @@ impl StateCheck for StaleSymbol {
             if removed.is_empty() {
                 return Difference::default();
             }
-            let texts = naming(side, Name::Symbol, removed.keys().map(String::as_str).collect());
+            let texts = naming(side, NameKind::Symbol, removed.keys().map(String::as_str).collect());
             let is_concerned =
                 |one: &Use| removed.contains_key(one.name) && one.text.had_line(change, &one.span);
             let mut uses: Vec<Use> = uses(texts).filter(is_concerned).collect();

@@ -11,9 +11,9 @@ use std::{
 
 use aho_corasick::AhoCorasick;
 use ctxgate_compare::hash;
-use ctxgate_context::{AbsPath, Document, FileId, Instructions, Scope, file_name, memory::Note};
-use ctxgate_policy::{letters, letters_of};
-use memchr::memmem;
+use ctxgate_context::{
+    AbsPath, Document, FileId, Instructions, Scope, file_name, memory::Note, snapshot::Node,
+};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -76,27 +76,12 @@ impl<'a> Text<'a> {
         source[source[..span.start].rfind('\n').map_or(0, |at| at + 1)..].lines().next().unwrap_or_default()
     }
 
-    /// Whether the line of `span` was there before the change: in this file, or in another that the change touches.
+    /// Whether the line of `span` was there before the change: in this file, or in any that the change touches.
     pub fn had_line(&self, change: &Change, span: &Range<usize>) -> bool {
-        let (Some(path), older) = (change.newer.inside(self.real), change.older.world.snapshot()) else {
-            return false;
-        };
-        let touched = || change.delta.iter().filter(|changed| ctxgate_policy::text::is_prose(&changed.path));
-        if touched().all(|changed| changed.path != path) {
-            return older.node(path).is_some();
-        }
-        let before = change.older.world.read(self.real);
-        let is_whole = |at: usize| {
-            (at == 0 || before.source[..at].ends_with('\n'))
-                && before.source[at..].lines().next() == Some(self.line(span))
-        };
-        if memmem::find_iter(before.source.as_bytes(), self.line(span)).any(is_whole) {
-            return true;
-        }
-        let line = letters(self.line(span));
-        let sources = touched().filter(|changed| changed.before.is_some()).map(|changed| &*changed.path);
-        let mut texts = std::iter::once(path).chain(sources.take(200)).filter_map(|path| older.text(path));
-        texts.any(|text| text.lines().any(|own| own.len() >= line.len() && letters_of(own).eq(line.chars())))
+        let Some(path) = change.newer.inside(self.real) else { return false };
+        let [before, after] =
+            [&change.older, change.newer].map(|side| side.world.snapshot().node(path).map(Node::id));
+        before.is_some() && before == after || change.had_line(self.line(span))
     }
 
     /// The path from the root, and the line of `span`, by which history knows it.
@@ -137,7 +122,7 @@ impl Known {
         let mut new = Text::all(side);
         new.retain(|text| self.documents.insert(Arc::as_ptr(text.document).addr()));
         for (text, mentions) in with_mentions(new) {
-            for kind in [Name::Symbol, Name::File] {
+            for kind in [NameKind::Symbol, NameKind::File] {
                 self.names.extend(kind.all_in(text, &mentions).map(|name| hash((kind, name))));
             }
         }
@@ -148,13 +133,13 @@ impl Known {
 
 /// What kind of thing a text names.
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub(super) enum Name {
+pub(super) enum NameKind {
     Symbol,
     /// The last part of a path.
     File,
 }
 
-impl Name {
+impl NameKind {
     fn all_in<'a>(self, text: Text<'a>, mentions: &'a Mentions) -> impl Iterator<Item = &'a str> {
         let symbols = mentions.symbols.iter().map(|span| &text.document.source[span.clone()]);
         let files = mentions.paths.iter().map(|mention| file_name(&mention.path));
@@ -163,7 +148,7 @@ impl Name {
 }
 
 /// The texts that have one of `names`.
-pub(super) fn naming<'a>(side: &Side<'a>, kind: Name, mut names: Vec<&str>) -> Vec<Text<'a>> {
+pub(super) fn naming<'a>(side: &Side<'a>, kind: NameKind, mut names: Vec<&str>) -> Vec<Text<'a>> {
     let index = side.memo.get::<Index>();
     if !names.is_empty() && index.searches.fetch_add(1, Relaxed) >= SEARCHES {
         let mut known = index.known.lock().unwrap_or_else(PoisonError::into_inner);

@@ -154,11 +154,15 @@ impl Mentions {
         };
         for word in text[part].split(is_outside).filter(|word| word.contains(['/', '.'])) {
             // What follows the placeholder in `packages/<name>/index.ts` is no path from anywhere known.
-            let before = &text[..word.as_ptr().addr() - text.as_ptr().addr()];
+            let at = word.as_ptr().addr() - text.as_ptr().addr();
+            let before = &text[text.ceil_char_boundary(at.saturating_sub(60))..at];
             let is_variable =
                 before.ends_with('}') && before.rsplit(' ').next().is_some_and(|own| own.contains("${"));
             if word.starts_with('/') && before.ends_with(['>', '}', ']']) && !is_variable {
                 continue;
+            }
+            if self.paths.len() >= MAX_MENTIONS {
+                return;
             }
             let word = without_position(word).trim_end_matches(['.', ':', '!', '?', '\\']);
             let (path, markup) = match (word.split_once('/'), word.split_once("/*")) {

@@ -3,7 +3,7 @@
 use ctxgate_context::{Document, document::Frontmatter};
 
 use super::{
-    fault::Fault,
+    flaw::Flaw,
     keys::{is_pattern, is_scoping_key, key_span, lines, narrows},
 };
 use crate::text::verbatim;
@@ -15,10 +15,10 @@ fn is_yaml(line: &str) -> bool {
 }
 
 /// A file that opens with a `paths:` which the client takes for text, since the `---` around it are wrong.
-pub(super) fn unfenced(document: &Document) -> Option<Fault> {
+pub(super) fn unfenced(document: &Document) -> Option<Flaw> {
     let source = &*document.source;
     let fault = |span, cause: &str, help: &str| {
-        Some(Fault { span, cause: cause.into(), help: help.into(), edits: Vec::new(), is_certain: true })
+        Some(Flaw { span, cause: cause.into(), help: help.into(), edits: Vec::new(), is_certain: true })
     };
     if source.starts_with("---\r") && source.lines().next()?.contains("\rpaths:") {
         return fault(
@@ -49,7 +49,7 @@ pub(super) fn unfenced(document: &Document) -> Option<Fault> {
 }
 
 /// Frontmatter that something stands before.
-pub(super) fn misplaced(document: &Document) -> Option<Fault> {
+pub(super) fn misplaced(document: &Document) -> Option<Flaw> {
     let source = &*document.source;
     let mut rest = lines(source, document.body_start()..source.len()).take(60);
     let (start, opener) = rest.find(|(_, line)| line.trim() == "---")?;
@@ -95,5 +95,5 @@ pub(super) fn misplaced(document: &Document) -> Option<Fault> {
         "its frontmatter does not start the file".into(),
         "move the `---` block to the very first line".into(),
     );
-    (is_scoped && start > 0).then_some(Fault { span: start..start + 3, cause, help, edits, is_certain })
+    (is_scoped && start > 0).then_some(Flaw { span: start..start + 3, cause, help, edits, is_certain })
 }

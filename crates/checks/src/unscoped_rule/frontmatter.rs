@@ -3,12 +3,12 @@
 use ctxgate_context::document::{Frontmatter, Yaml};
 
 use super::{
-    fault::Fault,
+    flaw::Flaw,
     keys::{is_scoping_key, key_span, lines, may_be_scoping_key, narrows},
     quoting::{mends, quote_patterns, quote_values},
 };
 
-pub(super) fn in_frontmatter(source: &str, frontmatter: &Frontmatter, file_name: &str) -> Option<Fault> {
+pub(super) fn in_frontmatter(source: &str, frontmatter: &Frontmatter, file_name: &str) -> Option<Flaw> {
     let key_at = |wanted: &dyn Fn(&str) -> bool| key_span(source, frontmatter.span.clone(), wanted);
     let says_always = |(_, line): (usize, &str)| {
         line.split_once(':').is_some_and(|(key, value)| {
@@ -20,7 +20,7 @@ pub(super) fn in_frontmatter(source: &str, frontmatter: &Frontmatter, file_name:
     }
     let quote = |span, cause| {
         let help = "write `paths:` and under it each pattern in quotes, as in `  - \"**/*.ts\"`".into();
-        Some(Fault {
+        Some(Flaw {
             span,
             cause,
             help,
@@ -83,7 +83,7 @@ pub(super) fn in_frontmatter(source: &str, frontmatter: &Frontmatter, file_name:
             "its `paths:` stands under `{}:`, where the client does not look",
             keys.iter().find(is_holder)?.0
         );
-        return Some(Fault {
+        return Some(Flaw {
             span: key_at(&|key| key == "paths")?,
             cause,
             help: "move it to the top level".into(),
@@ -105,7 +105,7 @@ pub(super) fn in_frontmatter(source: &str, frontmatter: &Frontmatter, file_name:
             edits.extend(quote_patterns(source, frontmatter.span.clone()));
         }
     }
-    Some(Fault {
+    Some(Flaw {
         span,
         cause: format!("the client scopes by `paths:`, and ignores `{key}:`"),
         help: if is_alone {

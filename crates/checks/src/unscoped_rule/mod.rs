@@ -1,5 +1,5 @@
-mod fault;
 mod fences;
+mod flaw;
 mod frontmatter;
 mod keys;
 mod only_looks_scoped;

@@ -3,11 +3,11 @@
 use ctxgate_context::{Document, document::Yaml};
 
 use super::{
-    fault::Fault,
+    flaw::Flaw,
     keys::{is_scoping_key, key_span, narrows},
 };
 
-pub(super) fn find(document: &Document) -> Option<Fault> {
+pub(super) fn find(document: &Document) -> Option<Flaw> {
     let frontmatter = document.frontmatter.as_ref()?;
     let (always, scoping) = (frontmatter.get("alwaysApply"), || {
         frontmatter.keys.iter().flatten().filter(|(key, _)| is_scoping_key(key))
@@ -39,5 +39,5 @@ pub(super) fn find(document: &Document) -> Option<Fault> {
         _ => return None,
     };
     let span = key_span(&document.source, frontmatter.span.clone(), |own| own == key)?;
-    Some(Fault { span, cause: cause.into(), help: help.into(), edits: Vec::new(), is_certain: false })
+    Some(Flaw { span, cause: cause.into(), help: help.into(), edits: Vec::new(), is_certain: false })
 }

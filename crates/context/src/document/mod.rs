@@ -42,7 +42,7 @@ pub struct Document {
     pub too_large: bool,
     pub frontmatter: Option<Frontmatter>,
     pub imports: Vec<Import>,
-    /// Few files have an `@`, and only those can hold an import or something like one.
+    /// Few files have an `@` or its full-width form, and only those can hold an import or something like one.
     pub has_at_sign: bool,
     /// The comment blocks that the client drops.
     pub comments: Vec<Range<usize>>,
@@ -83,7 +83,7 @@ impl Document {
     /// Text that loads as it stands.
     pub fn plain(source: Arc<str>) -> Self {
         Self {
-            has_at_sign: source.contains('@'),
+            has_at_sign: source.contains('@') || source.contains("＠"),
             source,
             too_large: false,
             frontmatter: None,

@@ -37,10 +37,14 @@ pub fn is_notable(path: &[u8]) -> bool {
 
 /// Whether a snapshot's one pass over its paths picks out this one.
 pub fn is_catalogued(path: &[u8]) -> bool {
-    let (dir, name) = path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1));
-    // This runs for every file, and nearly none is below a directory such as `.claude`.
-    if memchr::memchr(b'.', dir).is_none() {
-        return is_notable_name(name) || codex::is_own_path(name);
+    // This runs for every file. Every known name has a dot, and nearly no file is below a directory with one.
+    let Some(dot) = memchr::memchr(b'.', path) else { return false };
+    if path[dot..].iter().all(|&byte| byte != b'/') {
+        // No known name has more than "claude-local" before its first dot.
+        let start = dot.saturating_sub(13);
+        let slash = path[start..dot].iter().rposition(|&byte| byte == b'/');
+        let name = &path[slash.map_or(start, |slash| start + slash + 1)..];
+        return (slash.is_some() || start == 0) && (is_notable_name(name) || codex::is_own_path(name));
     }
     is_notable(path) || is_outside_layout(path)
 }
@@ -54,7 +58,8 @@ pub fn is_personal_file(path: &str) -> bool {
 /// Whether `path` has the name of an instruction file that is meant for the whole team.
 pub fn is_shared_instruction_file(path: &str) -> bool {
     let name = path::file_name(path);
-    let is_rule = || name.ends_with(".md") && format!("/{path}").contains("/.claude/rules/");
+    let is_rule =
+        || name.ends_with(".md") && format!("/{path}").contains(&format!("/{}", claude::RULES_PATH));
     matches!(name, claude::INSTRUCTIONS | claude::AGENTS) || is_rule() && !name.contains(".local.")
 }
 

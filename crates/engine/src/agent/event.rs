@@ -11,7 +11,7 @@ use serde_json::Value;
 const MAX_BYTES: u64 = 256 * 1024 * 1024;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Moment {
+pub enum Trigger {
     /// The agent has written a file.
     Edit,
     /// The agent is about to end its turn.
@@ -23,7 +23,7 @@ pub enum Moment {
 }
 
 pub struct Event {
-    pub(super) moment: Moment,
+    pub(super) trigger: Trigger,
     pub(super) session: Option<String>,
     /// A subagent's id, or nothing for the main agent. Neither hears what the other is told.
     pub(super) agent: String,
@@ -55,18 +55,18 @@ impl Event {
         input.take(MAX_BYTES).read_to_end(&mut json).context("cannot read the hook's input")?;
         json.drain(..if json.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
         let fields: Fields = serde_json::from_slice(&json).context("the input is not the JSON of a hook")?;
-        let moment = match (&*fields.hook_event_name, fields.tool_name.as_deref()) {
-            ("PostToolUse", None | Some("Write" | "Edit" | "MultiEdit")) => Moment::Edit,
-            ("Stop", _) if fields.stop_hook_active == Some(true) => Moment::StopAgain,
-            ("Stop", _) => Moment::Stop,
-            _ => Moment::Other,
+        let trigger = match (&*fields.hook_event_name, fields.tool_name.as_deref()) {
+            ("PostToolUse", None | Some("Write" | "Edit" | "MultiEdit")) => Trigger::Edit,
+            ("Stop", _) if fields.stop_hook_active == Some(true) => Trigger::StopAgain,
+            ("Stop", _) => Trigger::Stop,
+            _ => Trigger::Other,
         };
         let cwd = fields.cwd.unwrap_or(".".into());
         let file = fields.tool_input.and_then(|input| input.file_path).map(|file| cwd.join(file));
         let file =
-            (moment == Moment::Edit).then(|| file.context("the edit's event names no file")).transpose()?;
+            (trigger == Trigger::Edit).then(|| file.context("the edit's event names no file")).transpose()?;
         Ok(Self {
-            moment,
+            trigger,
             session: fields.session_id,
             agent: fields.agent_id.unwrap_or_default(),
             file,
@@ -77,13 +77,13 @@ impl Event {
 
     /// Where to look for the repository, in order. The agent may have left it, or deleted its own directory.
     pub(super) fn places(&self) -> Vec<PathBuf> {
-        match self.moment {
-            Moment::Edit => self.file.iter().cloned().collect(),
-            Moment::Stop | Moment::StopAgain => {
+        match self.trigger {
+            Trigger::Edit => self.file.iter().cloned().collect(),
+            Trigger::Stop | Trigger::StopAgain => {
                 let launch = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
                 [self.cwd.clone()].into_iter().chain(launch).collect()
             }
-            Moment::Other => Vec::new(),
+            Trigger::Other => Vec::new(),
         }
     }
 

@@ -10,8 +10,8 @@ use anyhow::Result;
 use ctxgate_checks::names_commands;
 use ctxgate_context::{World, snapshot::is_catalogued};
 use ctxgate_policy::{FILE_NAME, Finding, Level, Secrets, text::is_prose};
-pub use event::{Event, Moment};
-use recollection::Session;
+pub use event::{Event, Trigger};
+use recollection::RecollectionFile;
 use regressions::{Regressions, Undo};
 
 use crate::{Options, Workspace, keep};
@@ -19,7 +19,7 @@ use crate::{Options, Workspace, keep};
 /// What has not been said in this session yet.
 #[derive(Default)]
 pub struct Reply {
-    pub moment: Moment,
+    pub trigger: Trigger,
     /// For the agent.
     pub findings: Vec<Finding>,
     /// For the person: how the gate itself has been made more lenient.
@@ -55,10 +55,10 @@ pub fn reply(options: &Options, event: &Event) -> Reply {
         return Reply::default();
     };
     let workspace = Workspace::open_at(options, &root);
-    let session = Session::new(event, &root, workspace.as_ref().ok().copied());
+    let session = RecollectionFile::new(event, &root, workspace.as_ref().ok().copied());
     let checked = workspace.and_then(|workspace| check(workspace, event, &session));
     let mut reply = checked.unwrap_or_else(|error| Reply::failed(&format!("{error:#}")));
-    reply.moment = event.moment;
+    reply.trigger = event.trigger;
     if !reply.findings.is_empty()
         || !reply.loosenings.is_empty()
         || reply.policy_error.is_some()
@@ -77,7 +77,7 @@ fn checkout_around(place: &Path) -> Option<PathBuf> {
     (!real.starts_with(root.join(".git"))).then(|| root.into())
 }
 
-fn check(workspace: &'static Workspace, event: &Event, session: &Session) -> Result<Reply> {
+fn check(workspace: &'static Workspace, event: &Event, session: &RecollectionFile) -> Result<Reply> {
     if workspace.project.repository().map_or(true, |repository| repository.is_bare) {
         return Ok(Reply::default());
     }
@@ -92,12 +92,12 @@ fn check(workspace: &'static Workspace, event: &Event, session: &Session) -> Res
     let Regressions { world, mut findings, policy_error } = Regressions::find(workspace, undo)?;
     session.update(|known| known.imports = Some(imports(world)));
     let loosenings = findings.iter().filter(|finding| finding.info.guards_policy).cloned().collect();
-    findings.retain(|finding| finding.level >= Level::Warning && event.moment != Moment::StopAgain);
+    findings.retain(|finding| finding.level >= Level::Warning && event.trigger != Trigger::StopAgain);
     Ok(Reply { findings, loosenings, policy_error, ..Reply::default() })
 }
 
 /// Whether an edit of this file is checked at once. Most edits are of code, and wait until the agent stops.
-fn is_read_as_instructions(workspace: &Workspace, session: &Session, path: &str) -> Result<bool> {
+fn is_read_as_instructions(workspace: &Workspace, session: &RecollectionFile, path: &str) -> Result<bool> {
     if is_known_by_name(path) {
         return Ok(true);
     }

@@ -33,13 +33,13 @@ impl Recollection {
 }
 
 /// One session's work in one checkout.
-pub(super) struct Session {
+pub(super) struct RecollectionFile {
     /// The first that can be written to holds its file.
     caches: Vec<Cache>,
     key: Option<String>,
 }
 
-impl Session {
+impl RecollectionFile {
     pub fn new(event: &Event, root: &Path, workspace: Option<&Workspace>) -> Self {
         let of_plugin =
             std::env::var_os("CLAUDE_PLUGIN_DATA").map(PathBuf::from).filter(|dir| dir.is_absolute());

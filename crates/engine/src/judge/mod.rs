@@ -44,6 +44,11 @@ pub struct Inquest<'a> {
 }
 
 impl<'a> Inquest<'a> {
+    /// Whether the policy would drop every verdict.
+    pub fn is_pointless(gate: &Gate) -> bool {
+        ctxgate_checks::infos().iter().all(|check| !check.is_judged || gate.policy.is_off(check.id))
+    }
+
     /// With older sides, it has only the contexts that hold new text.
     pub fn new(gate: &Gate<'a>, world: &'a World, olders: &[Baseline]) -> Self {
         let (side, names) = (gate.side(world), names(world));

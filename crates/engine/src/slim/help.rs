@@ -1,6 +1,6 @@
 //! The way out of a block: a help that names moves, once a trial has shown that they end the finding.
 //!
-//! A trial costs as much as the check itself, so only the errors of `check` get one. Any other finding keeps
+//! A trial costs as much as the check itself, so only the errors of `check` and of the agent's hook get one. Any other finding keeps
 //! the help of its check, which says how many tokens have to go.
 
 use std::sync::Arc;
@@ -31,6 +31,7 @@ pub(crate) fn advise(
 ) {
     let is_block = |finding: &&mut Finding| {
         finding.level == Level::Error
+            && finding.info.is_about_cost
             && !finding.rows.is_empty()
             && finding.rows.iter().all(|row| row.after > row.budget)
     };

@@ -15,7 +15,7 @@ pub struct Check {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     #[serde(flatten)]
-    pub comparison: Option<Comparison>,
+    pub comparison: Option<CostChanges>,
     /// What a person might run next.
     #[serde(skip)]
     pub hint: Option<&'static str>,
@@ -33,7 +33,7 @@ pub struct Check {
 }
 
 #[derive(Serialize)]
-pub struct Comparison {
+pub struct CostChanges {
     /// The contexts whose cost changed. They are worked out only if a format will show some.
     #[serde(rename = "contexts")]
     pub rows: Vec<Row>,
@@ -44,7 +44,7 @@ pub struct Comparison {
     pub task: Option<ctxgate_engine::tasks::OwnTask>,
 }
 
-impl Comparison {
+impl CostChanges {
     /// The contexts that have become cheaper: launches first, and of those the root and the most widely shared.
     pub(crate) fn savings(&self) -> Vec<Row> {
         let cheaper = self.rows.iter().filter(|row| row.before.is_some_and(|before| before > row.after));

@@ -9,7 +9,7 @@ mod scan;
 mod slim;
 
 pub use audit::{Audit, Worktree};
-pub use check::{Check, Comparison, Log};
+pub use check::{Check, CostChanges, Log};
 pub use codex::{Bytes, CodexScan};
 pub use explain::{Detail, Entry, Explanation, NotLoaded, Read};
 pub(crate) use explain::{is_prose, reason};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-pub(super) struct Fault {
+pub(super) struct Flaw {
     pub span: Range<usize>,
     pub cause: String,
     pub help: String,
