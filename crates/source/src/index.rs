@@ -4,7 +4,7 @@ use std::{ops::Range, path::Path, sync::Arc};
 
 use ctxgate_context::{
     document::lossy,
-    snapshot::{Content, Entries, Node, ObjectId, Source, is_catalogued},
+    snapshot::{Content, Entries, Node, ObjectId, Source, is_catalogued, may_hold_catalogued},
 };
 use gix::index::{
     Entry,
@@ -183,8 +183,25 @@ impl Source for IndexDir {
 
     fn notable_paths(&self) -> Option<Vec<String>> {
         let file = &self.index.file;
+        let may_hold = |text: &mut Vec<u8>, run: &[Entry]| {
+            // The paths of neighbours lie side by side in memory, unless they come from a split index.
+            let base = file.path_backing().as_ptr().addr();
+            let spans = run.iter().map(|entry| entry.path(file).as_ptr_range());
+            let (start, end) = spans.fold((usize::MAX, 0), |(start, end), own| {
+                (start.min(own.start.addr() - base), end.max(own.end.addr() - base))
+            });
+            end - start > 1 << 16 || {
+                text.clear();
+                text.extend(file.path_backing()[start..end].iter().map(u8::to_ascii_lowercase));
+                may_hold_catalogued(text)
+            }
+        };
+        let runs = self.entries().par_chunks(16).with_min_len(256);
+        let runs = runs.map_init(Vec::new, |text, run| {
+            (run.iter().any(|entry| entry.mode == Mode::DIR) || may_hold(text, run)).then_some(run)
+        });
         let is_wanted = |entry: &&Entry| entry.mode == Mode::DIR || is_catalogued(entry.path(file));
-        let found: Vec<&Entry> = self.entries().par_iter().with_min_len(4096).filter(is_wanted).collect();
+        let found: Vec<&Entry> = runs.flatten().flat_map_iter(|run| run.iter().filter(is_wanted)).collect();
         let files = found.iter().filter(|entry| is_staged(entry) && entry.mode != Mode::COMMIT);
         let mut paths: Vec<String> =
             files.map(|entry| String::from_utf8_lossy(entry.path(file)).into_owned()).collect();

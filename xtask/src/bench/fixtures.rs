@@ -14,6 +14,8 @@ const WORKTREES: usize = 20;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Large,
+    /// As large, with more to read and to match.
+    Dense,
     Tenth,
     /// The large one with ten times the rules.
     ManyRules,
@@ -25,6 +27,7 @@ impl Kind {
     fn name(self) -> &'static str {
         match self {
             Self::Large => "large",
+            Self::Dense => "dense",
             Self::Tenth => "tenth",
             Self::ManyRules => "many-rules",
             Self::OnDisk => "on-disk",
@@ -33,10 +36,12 @@ impl Kind {
     }
 
     fn shape(self) -> Shape {
+        let regular = Shape { is_dense: false, ..Shape::LARGE };
         match self {
-            Self::Large => Shape::LARGE,
-            Self::ManyRules => Shape { rules: Shape::LARGE.rules * 10, ..Shape::LARGE },
-            Self::Tenth => Shape::LARGE.scaled(10),
+            Self::Large => regular,
+            Self::Dense => Shape::LARGE,
+            Self::ManyRules => Shape { rules: regular.rules * 10, ..regular },
+            Self::Tenth => regular.scaled(10),
             Self::OnDisk => Shape::LARGE.scaled(5),
             Self::Worktrees => Shape::LARGE.scaled(20),
         }
@@ -104,7 +109,7 @@ impl Fixture {
             if on_disk { Checkout::Full } else { Checkout::IndexOnly },
         );
         match kind {
-            Kind::Large | Kind::Tenth | Kind::ManyRules => self.stage_changes(),
+            Kind::Large | Kind::Dense | Kind::Tenth | Kind::ManyRules => self.stage_changes(),
             Kind::OnDisk => self.edit_a_package(),
             Kind::Worktrees => self.add_worktrees(),
         }

@@ -62,6 +62,8 @@ struct Row {
 enum Against {
     /// The other program that [`Work::rival`] names.
     Rival { required: f64, aim: Option<f64> },
+    /// The same program in the dense repository. `limit` is not a goal, and only catches a slowdown.
+    RivalInDense { limit: f64 },
     /// The same work in a repository a tenth of the size.
     Tenth,
     /// The same work with a tenth of the rules.
@@ -70,6 +72,10 @@ enum Against {
 
 const fn rival(name: &'static str, work: Work, required: f64, aim: Option<f64>) -> Row {
     Row { name, work, against: Against::Rival { required, aim } }
+}
+
+const fn dense(name: &'static str, work: Work, limit: f64) -> Row {
+    Row { name, work, against: Against::RivalInDense { limit } }
 }
 
 const fn scaling(name: &'static str, work: Work) -> Row {
@@ -86,6 +92,10 @@ const ROWS: &[Row] = &[
     rival("uncommitted", Work::Uncommitted, 1.5, Some(1.0)),
     rival("check-on-disk", Work::CheckOnDisk, 0.1, Some(0.03)),
     rival("audit", Work::Audit, 1.0, None),
+    dense("dense-scan", Work::Scan, 1.2),
+    dense("dense-code", Work::Staged(Staged::CodeAdded), 0.9),
+    dense("dense-import", Work::Staged(Staged::RootImportEdited), 4.0),
+    dense("dense-log", Work::Log, 7.0),
     scaling("scale-scan", Work::Scan),
     scaling("scale-code", Work::Staged(Staged::CodeAdded)),
     scaling("scale-import", Work::Staged(Staged::RootImportEdited)),
@@ -151,6 +161,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     for row in rows {
         let (own, other) = match row.against {
             Against::Rival { .. } => (row.work.repository(), row.work.repository()),
+            Against::RivalInDense { .. } => (Kind::Dense, Kind::Dense),
             Against::Tenth => (row.work.repository(), Kind::Tenth),
             Against::FewerRules => (Kind::ManyRules, Kind::Large),
         };
@@ -186,6 +197,7 @@ impl Row {
         let mut ours = self.work.ctxgate(binary, fixture);
         let (mut theirs, required, aim) = match self.against {
             Against::Rival { required, aim } => (self.work.rival(other), required, aim),
+            Against::RivalInDense { limit } => (self.work.rival(other), limit, None),
             Against::Tenth | Against::FewerRules => (self.work.ctxgate(binary, other), MAX_GROWTH, None),
         };
         if let (Work::RealLog, Some(real)) = (self.work, &args.real) {
@@ -200,7 +212,7 @@ impl Row {
             missed.push("time".to_owned());
         }
         let (memory, description) = match self.against {
-            Against::Rival { .. } => {
+            Against::Rival { .. } | Against::RivalInDense { .. } => {
                 if self.work.repository() == Kind::Large && peak.is_some_and(|peak| peak > MAX_MEGABYTES) {
                     missed.push(format!("memory over {MAX_MEGABYTES} MB"));
                 }

@@ -37,16 +37,13 @@ pub fn is_notable(path: &[u8]) -> bool {
 
 /// Whether a snapshot's one pass over its paths picks out this one.
 pub fn is_catalogued(path: &[u8]) -> bool {
-    // This runs for every file. Every known name has a dot, and nearly no file is below a directory with one.
-    let Some(dot) = memchr::memchr(b'.', path) else { return false };
-    if path[dot..].iter().all(|&byte| byte != b'/') {
-        // No known name has more than "claude-local" before its first dot.
-        let start = dot.saturating_sub(13);
-        let slash = path[start..dot].iter().rposition(|&byte| byte == b'/');
-        let name = &path[slash.map_or(start, |slash| start + slash + 1)..];
-        return (slash.is_some() || start == 0) && (is_notable_name(name) || codex::is_own_path(name));
-    }
     is_notable(path) || is_outside_layout(path)
+}
+
+/// False if no path in `text`, which is several joined and in lower case, [`is_catalogued`]. Nearly none is.
+pub fn may_hold_catalogued(text: &[u8]) -> bool {
+    static WORDS: LazyLock<[Finder; 3]> = LazyLock::new(|| ["claude", "agents", ".codex"].map(Finder::new));
+    WORDS.iter().any(|word| word.find(text).is_some())
 }
 
 /// Whether the client means the file at `path` to be one person's.

@@ -161,12 +161,12 @@ fn base_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-fn begin_commit(out: &mut impl Write, number: usize, subject: &str) -> io::Result<()> {
+pub(super) fn begin_commit(out: &mut impl Write, number: usize, subject: &str) -> io::Result<()> {
     let time = FIRST_COMMIT_TIME + number * 3_600;
     writeln!(out, "commit refs/heads/main\ncommitter Test <test@example.com> {time} +0000")?;
     writeln!(out, "data {}\n{subject}", subject.len() + 1)
 }
 
-fn put(out: &mut impl Write, path: &str, text: &str) -> io::Result<()> {
+pub(super) fn put(out: &mut impl Write, path: &str, text: &str) -> io::Result<()> {
     writeln!(out, "M 100644 inline {path}\ndata {}\n{text}", text.len())
 }

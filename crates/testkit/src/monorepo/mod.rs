@@ -4,6 +4,7 @@
 
 mod history;
 mod prose;
+mod regular;
 mod tree;
 mod words;
 
@@ -34,11 +35,20 @@ pub struct Shape {
     /// Commits after the one that imports the tree. Each adds a file and edits three, and one in twenty
     /// also rewrites a section of instructions.
     pub commits: usize,
+    /// A dense repository is deeper and uneven, its instructions are half as long again and name paths and
+    /// commands, and one rule in five matches at any depth. In a regular one, one in twenty does.
+    pub is_dense: bool,
 }
 
 impl Shape {
-    pub const LARGE: Self =
-        Self { files: 500_000, directories: 50_000, instruction_files: 2_000, rules: 200, commits: 1_000 };
+    pub const LARGE: Self = Self {
+        files: 500_000,
+        directories: 50_000,
+        instruction_files: 2_000,
+        rules: 200,
+        commits: 1_000,
+        is_dense: true,
+    };
 
     /// This shape with every number divided.
     pub const fn scaled(self, divisor: usize) -> Self {
@@ -48,6 +58,7 @@ impl Shape {
             instruction_files: self.instruction_files.div_ceil(divisor),
             rules: self.rules.div_ceil(divisor),
             commits: self.commits.div_ceil(divisor),
+            ..self
         }
     }
 }
@@ -84,7 +95,8 @@ pub fn generate(shape: &Shape, dir: &Path, checkout: Checkout) {
 fn import(shape: &Shape, mut fast_import: Command) {
     let mut child = fast_import.stdin(Stdio::piped()).spawn().expect("git is installed");
     let mut stream = BufWriter::new(child.stdin.take().expect("stdin is piped"));
-    history::write(shape, &mut Rng::with_seed(SEED), &mut stream)
+    let write = if shape.is_dense { history::write } else { regular::write };
+    write(shape, &mut Rng::with_seed(SEED), &mut stream)
         .and_then(|()| stream.flush())
         .expect("git fast-import reads the whole stream");
     drop(stream);
@@ -107,8 +119,14 @@ mod tests {
     use super::*;
     use crate::Repo;
 
-    const SMALL: Shape =
-        Shape { files: 3_000, directories: 300, instruction_files: 30, rules: 8, commits: 40 };
+    const SMALL: Shape = Shape {
+        files: 3_000,
+        directories: 300,
+        instruction_files: 30,
+        rules: 8,
+        commits: 40,
+        is_dense: true,
+    };
 
     fn generated(shape: &Shape, checkout: Checkout) -> Repo {
         let repo = Repo::without_git();
@@ -130,6 +148,15 @@ mod tests {
         assert_eq!(count(&["log", "--format=%h", "--diff-filter=M"]), SMALL.commits);
         assert_eq!(count(&["log", "--format=%h", "--diff-filter=M", "--", "*.md"]), SMALL.commits / 20);
         assert_eq!(repo.git(&["status", "--porcelain"]), "");
+    }
+
+    #[test]
+    fn a_regular_repository_has_whole_packages() {
+        let repo = generated(&Shape { is_dense: false, ..SMALL }, Checkout::IndexOnly);
+        let count = |args: &[&str]| repo.git(args).lines().count();
+        assert_eq!(count(&["ls-files", "group*", ":!*.md", ":!*added*"]), SMALL.files);
+        assert_eq!(count(&["ls-files", ".claude/rules"]), SMALL.rules);
+        assert_eq!(count(&["rev-list", "HEAD"]), SMALL.commits + 1);
     }
 
     #[test]
