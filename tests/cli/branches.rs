@@ -155,3 +155,14 @@ fn a_comparison_is_not_taken_for_a_whole_check() {
     repo.run("check --staged").exits(0).says("nothing is staged");
     assert!(!repo.write("x.ts", "").stage().run("check --staged").stdout.contains("nothing is staged"));
 }
+
+#[test]
+fn a_plain_base_says_when_it_left_out_uncommitted_instructions() {
+    let skill = ".claude/skills/s/SKILL.md";
+    for (path, is_told) in [("CLAUDE.md", true), ("new/CLAUDE.md", true), (skill, true), ("notes.md", false)]
+    {
+        let repo = repo(&[("CLAUDE.md", "Hello.\n"), (skill, "Deploy.\n")]);
+        let run = repo.write(path, "Changed.\n").run("check --base main");
+        assert_eq!(run.stdout.contains("`--uncommitted` adds them"), is_told, "{path}: {run:?}");
+    }
+}

@@ -363,7 +363,11 @@ fn a_costly_package_gets_a_survey_and_a_plan_to_fill_in() {
     repo.run("slim").says("which `ctxgate slim shop` shows");
     repo.run("slim shop --plan plan.toml").says("shop/CLAUDE.md:3");
     let example = repo.read("plan.toml").split_once("# [[move]]").unwrap().1.replace("\n# ", "\n");
-    let applied = repo.write("plan.toml", format!("[[move]]{example}")).json("slim shop --apply plan.toml");
+    let plan = format!("[[move]]{example}");
+    repo.write("plan.toml", &plan).run("slim --apply plan.toml").refuses("needs a `description`");
+    let applied =
+        repo.write("plan.toml", plan.replace("\"\"", "\"On orders\"")).json("slim shop --apply plan.toml");
+    assert_eq!(applied["text"]["on_demand"], 1, "{applied}");
     assert!(
         applied["launch"]["before"].as_u64() > Some(300) && applied["launch"]["after"].as_u64() < Some(100),
         "{applied}"

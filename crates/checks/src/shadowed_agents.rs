@@ -42,7 +42,7 @@ impl ShadowedAgents {
             .claude
             .iter()
             .filter_map(Reference::file)
-            .any(|own| world.document(own).text().contains(document.text()));
+            .any(|own| with_lf(world.document(own)).contains(&with_lf(document)));
         // Such as `See CLAUDE.md`, for the tools that read only this name.
         let is_signpost = document.text().len() < 600 && document.text().contains(claude::INSTRUCTIONS);
         // A skill's folder holds what that skill reads, under any name.
@@ -116,6 +116,10 @@ impl ShadowedAgents {
         };
         Some(finding.help(help).fix(fix.map(Fix::on_request)).directories(side.directories_under(dir)))
     }
+}
+
+fn with_lf(document: &Document) -> String {
+    document.text().replace("\r\n", "\n")
 }
 
 /// Whether most of a file's lines stand in the other too, so that loading both would be waste.

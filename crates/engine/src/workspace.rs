@@ -127,15 +127,27 @@ impl Workspace {
         })
     }
 
-    /// Whether the instruction files on disk differ from those of `head`.
+    /// Whether the instruction files, skills, commands and subagents on disk differ from those of `head`.
     pub fn has_uncommitted_instructions(&self, head: &World) -> bool {
         let (layout, root) = (head.layout(), &head.view().root);
         let imported = layout.files().iter().filter_map(|file| root.relative(&file.real));
-        let paths: BTreeSet<&str> = head.catalog().iter().map(String::as_str).chain(imported).collect();
+        let paths: BTreeSet<&str> = head
+            .catalog()
+            .iter()
+            .chain(head.paths_outside_layout())
+            .map(String::as_str)
+            .chain(imported)
+            .collect();
+        let has_new = || {
+            let on_disk =
+                self.project.working_tree(false).map(|snapshot| snapshot.catalog()).unwrap_or_default();
+            on_disk.iter().any(|path| path.ends_with(".md") && !paths.contains(&**path))
+        };
         let repository = self.project.repository().ok().filter(|repository| !repository.is_bare);
-        let edited =
-            repository.map(|repository| repository.edited_on_disk(head.snapshot(), &Vec::from_iter(paths)));
-        matches!(edited, Some(Ok(paths)) if !paths.is_empty())
+        let edited = repository.map(|repository| {
+            repository.edited_on_disk(head.snapshot(), &Vec::from_iter(paths.iter().copied()))
+        });
+        matches!(edited, Some(Ok(edited)) if !edited.is_empty() || has_new())
     }
 
     /// The policy in force for a snapshot. Equal files give the same `Arc`.

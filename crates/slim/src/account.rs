@@ -29,8 +29,9 @@ pub struct Account {
 }
 
 impl Account {
-    pub fn new(older: &World, newer: &World, delta: &Delta) -> Self {
-        let (before, after) = (older.launch_context(""), newer.launch_context(""));
+    /// Of a launch in `dir`.
+    pub fn new(older: &World, newer: &World, dir: &str, delta: &Delta) -> Self {
+        let (before, after) = (older.launch_context(dir), newer.launch_context(dir));
         let launched = || after.files().map(|id| newer.document(id).clone());
         let is_unchanged = |id: &FileId| launched().any(|new| Arc::ptr_eq(&new, older.document(*id)));
         let (same, changed): (Vec<FileId>, Vec<FileId>) = before.files().partition(is_unchanged);

@@ -67,3 +67,11 @@ fn advice_about_agents_md_names_its_other_readers() {
     };
     assert!(help("AGENTS.md").contains("Codex") && !help("CLAUDE.md").contains("Codex"));
 }
+
+#[test]
+fn the_cure_is_enough_for_the_deepest_launch() {
+    let (root, half) = (of_size(32_000), of_size(1000));
+    let repo = repo(&[POLICY, ("AGENTS.md", &root), ("a/AGENTS.md", &half)]);
+    let run = repo.write("a/b/AGENTS.md", of_size(4000)).run("check --uncommitted");
+    run.says("take 4,232 bytes out of AGENTS.md").says("this change writes a/b/AGENTS.md");
+}

@@ -217,3 +217,8 @@ fn a_skill_whose_link_leaves_the_repository_is_a_loss() {
     let change = [(link, GONE), (link, "-> ../../../kit/x")];
     regresses(&files, &change, &["warning lost-instructions .claude/skills/x:1"]);
 }
+
+#[test]
+fn a_copy_with_other_line_ends_is_not_hidden() {
+    finds(&[("CLAUDE.md", "One rule.\n\nAnother.\n"), ("AGENTS.md", "One rule.\r\n\r\nAnother.\r\n")], &[]);
+}

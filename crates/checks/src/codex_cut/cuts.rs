@@ -20,6 +20,8 @@ pub(super) struct Cut {
     pub launch: Launch,
     /// By the files' paths, how many bytes each loses.
     pub lost: BTreeMap<AbsPath, usize>,
+    /// By how many bytes the worst of them passes its limit.
+    pub excess: usize,
 }
 
 #[derive(Default)]
@@ -43,11 +45,6 @@ impl Cut {
     pub fn largest(&self) -> Option<&AbsPath> {
         self.project_files().rev().max_by_key(|load| load.file.bytes.len()).map(|load| &load.path)
     }
-
-    /// By how many bytes the shallowest launch passes its limit.
-    pub fn excess(&self) -> usize {
-        self.launch.wanted_bytes().saturating_sub(self.launch.limit)
-    }
 }
 
 impl Cuts {
@@ -67,8 +64,14 @@ impl Cuts {
             if let Some(stop) = launch.stop.take_if(|stop| matches!(stop, Stop::BadConfig(_))) {
                 cuts.refused.push((dir, stop));
             } else if let Some((first, _)) = lost.first() {
-                let cut =
-                    cuts.by_file.entry(first.clone()).or_insert(Cut { dir, launch, lost: BTreeMap::new() });
+                let excess = launch.wanted_bytes().saturating_sub(launch.limit);
+                let cut = cuts.by_file.entry(first.clone()).or_insert(Cut {
+                    dir,
+                    launch,
+                    lost: BTreeMap::new(),
+                    excess,
+                });
+                cut.excess = cut.excess.max(excess);
                 cut.lost.extend(lost);
             }
         }

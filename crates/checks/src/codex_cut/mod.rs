@@ -112,7 +112,7 @@ impl CodexCut {
         cuts.for_each(|cut| by_cause.entry(cut.largest()).or_default().push(cut));
         let mut findings = Vec::new();
         for mut cuts in by_cause.into_values() {
-            cuts.sort_by_key(|cut| std::cmp::Reverse(cut.excess()));
+            cuts.sort_by_key(|cut| std::cmp::Reverse(cut.excess));
             let others = cuts.split_off(if cuts.len() > TOLD_APART { 1 } else { cuts.len() });
             findings.extend(
                 cuts.into_iter().filter_map(|cut| Some(finish(cut, self.finding(side, cut, &others)?))),
@@ -140,7 +140,7 @@ impl CodexCut {
             .note(format!("the limit is {}, and on the way are: {}", count(cut.launch.limit, "byte"), sizes.collect::<Vec<_>>().join(", ")))
             .help(format!(
                 "take {} out of {largest}: into documents that it links to, or the AGENTS.md of the directories that they are about",
-                count(cut.excess(), "byte")
+                count(cut.excess, "byte")
             ));
         let lost = std::iter::once(&cut).chain(others).flat_map(|cut| cut.lost.keys());
         let more: Vec<String> = lost.filter(|own| **own != load.path).map(|own| side.show(own)).collect();
@@ -183,6 +183,15 @@ fn with_cause(change: &Change, cut: &Cut, mut finding: Finding) -> Finding {
             finding.notes.push(format!("this change adds {} to {path}", count(added, "byte")));
             finding.related.splice(..0, (path != finding.spot.path).then(|| Spot::path(path).label("grew")));
         }
+    }
+    let is_deeper = |path: &&AbsPath| cut.project_files().all(|load| load.path != **path);
+    let is_written =
+        |path: &&AbsPath| change.delta.iter().any(|changed| Some(&*changed.path) == side.inside(path));
+    for path in cut.lost.keys().filter(is_deeper).filter(is_written).take(TOLD_APART) {
+        finding.notes.push(format!(
+            "this change writes {}, which comes after the cut, so Codex drops it",
+            side.show(path)
+        ));
     }
     if cut.launch.limit < older.limit {
         finding.notes.push(format!("this change lowers the limit from {}", count(older.limit, "byte")));

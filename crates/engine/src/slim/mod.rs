@@ -86,7 +86,7 @@ pub fn apply(workspace: &Workspace, plan: &Plan, dir: &str, is_dry_run: bool) ->
     }
     let (before, after) = (&bench.world, &trial.comparison.world);
     let figures = bench.figures(after, dir, &bench.tasks()?);
-    let account = Account::new(before, after, &trial.comparison.baselines[0].delta);
+    let account = Account::new(before, after, dir, &trial.comparison.baselines[0].delta);
     workspace.verify()?;
     if !is_dry_run {
         rewrite::write(workspace, &rewrites)?;

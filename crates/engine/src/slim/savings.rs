@@ -15,7 +15,8 @@ impl Comparison<'_> {
 
     /// For a merge it is about the first parent's text.
     pub fn account(&self) -> Account {
-        let of = |older: &ctxgate_compare::Baseline| Account::new(&older.world, &self.world, &older.delta);
+        let of =
+            |older: &ctxgate_compare::Baseline| Account::new(&older.world, &self.world, "", &older.delta);
         self.baselines.first().map(of).unwrap_or_default()
     }
 }

@@ -115,11 +115,10 @@ impl Survey {
             .filter(|unit| unit.level > 0 && unit.blockers.is_empty() && unit.tokens >= WORTH_A_LOOK)
         {
             if taken.len() < room && !taken.iter().any(|other| overlaps(unit, other)) {
-                let example =
-                    Move { description: Some("When to read it".into()), ..unit.move_to(Destination::Skill) };
+                let example = Move { description: Some(String::new()), ..unit.move_to(Destination::Skill) };
                 let _ = write!(
                     text,
-                    "\n# {:#}, and no evidence of where they belong. If they can wait until needed:\n",
+                    "\n# {:#}, and no evidence of where they belong. To load them on demand, describe when they are needed:\n",
                     unit.tokens
                 );
                 example.to_string().lines().for_each(|line| _ = writeln!(text, "# {line}"));
