@@ -36,8 +36,17 @@ pub(super) struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn all(side: &Side<'a>) -> Vec<Self> {
+        Self::candidates(side).into_iter().filter(|text| text.counts(side)).collect()
+    }
+
+    fn counts(&self, side: &Side) -> bool {
+        self.id.is_none_or(|id| side.is_prose(id) && side.is_live(id))
+    }
+
+    /// With those that are no prose or never load, which takes longer to tell than a search of them does.
+    fn candidates(side: &Side<'a>) -> Vec<Self> {
         let (world, layout) = (side.world, side.world.layout());
-        let files = layout.file_ids().filter(|&id| side.is_prose(id) && side.is_live(id)).map(|id| Self {
+        let files = layout.file_ids().map(|id| Self {
             id: Some(id),
             real: side.real(id),
             document: world.document(id),
@@ -164,8 +173,11 @@ pub(super) fn naming<'a>(side: &Side<'a>, kind: NameKind, mut names: Vec<&str>) 
     let searcher = AhoCorasick::new(names.iter().copied().filter_map(plain)).ok();
     let has_any =
         |text: &Text| searcher.as_ref().is_none_or(|searcher| searcher.is_match(&*text.document.source));
-    let (texts, names) = (Text::all(side).into_par_iter().with_min_len(256), FxHashSet::from_iter(names));
-    let candidates = with_mentions(texts.filter(has_any).collect()).into_iter();
+    let (texts, names) =
+        (Text::candidates(side).into_par_iter().with_min_len(256), FxHashSet::from_iter(names));
+    let mut candidates: Vec<Text> = texts.filter(has_any).collect();
+    candidates.retain(|text| text.counts(side));
+    let candidates = with_mentions(candidates).into_iter();
     let found =
         candidates.filter(|(text, mentions)| kind.all_in(*text, mentions).any(|name| names.contains(name)));
     found.map(|(text, _)| text).collect()

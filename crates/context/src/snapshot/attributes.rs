@@ -97,6 +97,12 @@ impl Snapshot {
                 Content::TooLarge => None,
             }
         };
-        matches!(self.attributes.of(path, ["filter"], read), [State::Value(_)])
+        // Most paths have no attribute file on their way, which one walk down shows.
+        let mut names = path.split('/');
+        let way = std::iter::successors(Some(self.list(&self.root)), |above| {
+            Some(self.list(above.get(names.next()?)?.as_dir()?))
+        });
+        way.into_iter().any(|listing| listing.get(ATTRIBUTES_FILE).is_some())
+            && matches!(self.attributes.of(path, ["filter"], read), [State::Value(_)])
     }
 }
