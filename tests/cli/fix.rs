@@ -49,8 +49,8 @@ fn a_repair_keeps_every_other_byte() {
 fn one_repair_leads_to_the_next() {
     repairs(
         RULE,
-        "# Title\n\n---\nglobs: ./src/**\n---\nBody.\n",
-        "---\npaths: /src/**\n---\n# Title\n\nBody.\n",
+        "Title\n\n---\nglobs: ./src/**\n---\nBody.\n",
+        "---\npaths: /src/**\n---\nTitle\n\nBody.\n",
     );
 }
 

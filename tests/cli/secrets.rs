@@ -184,14 +184,17 @@ fn where_a_dependency_comes_from_is_no_secret() {
 #[test]
 fn a_random_value_after_a_credentials_name_is_a_warning() {
     for line in [
-        "| API key | `#` |",
-        "password: #",
+        "| Token | `#` |",
         "OPENAI_KEY=#",
         "API token (staging): #",
         "Use the API key `#` there.",
         "API_KEY=${API_KEY:-#}",
     ] {
         finds(&[("CLAUDE.md", &line.replace('#', RANDOM))], &["warning secret CLAUDE.md:1"]);
+    }
+    for line in ["| API key | `#` |", "password: #"] {
+        finds(&[("CLAUDE.md", &line.replace('#', &RANDOM[..24]))], &["warning secret CLAUDE.md:1"]);
+        finds(&[("CLAUDE.md", &line.replace('#', RANDOM))], &["error secret CLAUDE.md:1"]);
     }
     for line in ["PUBLIC_MAPS_KEY=#", "The token's contract address is #", "Build id: #"] {
         finds(&[("CLAUDE.md", &line.replace('#', RANDOM))], &[]);

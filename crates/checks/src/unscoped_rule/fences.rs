@@ -69,7 +69,11 @@ pub(super) fn misplaced(document: &Document) -> Option<Flaw> {
     if above.last().is_some_and(|line| line.trim_end_matches('*').ends_with([':', '：'])) {
         return None;
     }
-    let is_certain = above.len() <= 1 && above.iter().all(|line| line.starts_with('#'));
+    let is_title = |line: &&str| {
+        line.starts_with('#')
+            || line.split_whitespace().count() <= 3 && line.ends_with(|c: char| c.is_ascii_alphanumeric())
+    };
+    let is_certain = above.len() <= 1 && above.iter().all(is_title);
     let start = start + opener.len() - opener.trim_start().len();
     let closer = rest.take_while(|(_, line)| is_yaml(line)).find(|(_, line)| line.trim() == "---");
     let (close, closer) = closer?;

@@ -212,7 +212,11 @@ fn of_match(kind: &str, text: &str, span: Range<usize>) -> Option<Certainty> {
     // "Token: …" in prose or in a table may introduce an id, a format or a sample answer.
     let name = before.trim_end_matches(['"', '\'', '`', '*', ' ', '\t', '\r', '\n']);
     let is_login = before.ends_with(':') && before.contains("-u");
-    let is_labelled = (name.ends_with([':', '|']) || name.ends_with(" is")) && !is_login;
+    // A key or a password that is this long, and has no part to read, is none of those.
+    let is_opaque =
+        value.len() >= 32 && value.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !is_hex(value);
+    let is_sure = is_login || is_opaque && !name.contains("token");
+    let is_labelled = (name.ends_with([':', '|']) || name.ends_with(" is")) && !is_sure;
     let found = match kind {
         // Without a password it is often public, as a Sentry DSN is.
         URL_USER => Certainty::Possible,
