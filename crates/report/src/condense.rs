@@ -37,6 +37,8 @@ pub(crate) fn by_cause(findings: &[Finding], all: bool) -> Vec<Finding> {
         }
         entries.extend(leaders.into_iter().map(|(leader, cause)| {
             let mut entry = Finding { rows: distinct_rows(&leader.rows), ..leader.clone() };
+            // A message about the root needs the root's figures among the few rows that are shown.
+            entry.rows.sort_by_key(|row| (row.context, row.directory != "."));
             if let Some(cause) = cause.filter(|cause| !followers[cause].is_empty()) {
                 entry.notes.push(cause.note(&followers[&cause], if all { usize::MAX } else { NAMED }));
             }
