@@ -24,7 +24,7 @@ impl StateCheck for CommittedLocal {
             .filter(|path| claude::is_local(path))
             .filter(|path| side.world.snapshot().is_tracked(path));
         let finding = |path: &String| {
-            let id = side.world.layout().find(&side.world.view().root.join(path));
+            let id = side.world.file_at(path);
             let finding = Finding::new(
                 self,
                 id.map_or(Spot::path(path), |id| side.spot(id)),

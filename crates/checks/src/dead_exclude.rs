@@ -108,7 +108,7 @@ impl DeadExclude {
                 .map(|(at, _)| format!("**{}", &whole[at..]))
                 .filter(|longer| longer.len() > mended.replace("../", "").len());
             let is_certain = !meant.is_empty() && is_exact(&mended);
-            let help = match longer.into_iter().find(is_exact).filter(|_| !meant.is_empty()) {
+            let help = match longer.filter(|_| !is_certain && !meant.is_empty()).find(is_exact) {
                 _ if is_certain => format!("write `{mended}`"),
                 Some(longer) if longer[2..] == *whole && side.policy.name == Policy::default().name => {
                     format!(

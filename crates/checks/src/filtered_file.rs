@@ -18,7 +18,7 @@ declare! {
 impl StateCheck for FilteredFile {
     /// Any change to such a file or to `.gitattributes` alters the graph of instruction files.
     fn affected(&self, _: &Change) -> Focus {
-        Focus::Files(Vec::new())
+        Focus::NOTHING
     }
 
     fn inspect(&self, side: &Side, focus: &Focus) -> Vec<Finding> {

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use ctxgate_context::{Document, World, ancestors, listing::ListedFile};
+use ctxgate_context::{Document, World, ancestors, listing::ListedFile, upwards};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::prelude::*;
@@ -35,7 +35,7 @@ impl Affected {
     }
 
     pub fn has(&self, dir: &str) -> bool {
-        std::iter::once(dir).chain(ancestors(dir)).any(|dir| self.0.contains(dir))
+        upwards(dir).any(|dir| self.0.contains(dir))
     }
 
     /// The launches here that stand for all the others, less those that the policy ignores.

@@ -76,7 +76,10 @@ fn subject(demand: &Requirement) -> String {
 /// A demand regresses by the files that did not break it before, and is mended once none does.
 fn compare(check: &dyn StateCheck, change: &Change, demands: &[Requirement], must_load: bool) -> Difference {
     let mut difference = Difference::default();
-    for demand in demands.iter().filter(|_| !focus(check, change).is_nothing()) {
+    if demands.is_empty() || focus(check, change).is_nothing() {
+        return difference;
+    }
+    for demand in demands {
         // The older side has a renamed file under its older name.
         let file = change.renames.older_path(&demand.file).unwrap_or(&demand.file);
         let older = Demand {

@@ -46,11 +46,9 @@ impl ShadowedAgents {
         // Such as `See CLAUDE.md`, for the tools that read only this name.
         let is_signpost = document.text().len() < 600 && document.text().contains(claude::INSTRUCTIONS);
         // A skill's folder holds what that skill reads, under any name.
-        let snapshot = world.snapshot();
-        let is_skill =
-            |dir: &str| !dir.is_empty() && snapshot.node(&format!("{dir}/{}", claude::SKILL)).is_some();
-        let is_in_skill =
-            side.inside(&agents.path).is_some_and(|path| ctxgate_context::ancestors(path).any(is_skill));
+        let is_in_skill = side
+            .inside(&agents.path)
+            .is_some_and(|path| ctxgate_compare::costs::is_in_skill(world, ctxgate_context::parent(path)));
         if has_copy
             || is_signpost
             || is_in_skill

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use ctxgate_compare::search;
-use ctxgate_context::{Document, FileId, Scope, Snapshot, ancestors, file_name, home, join, parent};
+use ctxgate_context::{Document, FileId, Scope, Snapshot, ancestors, file_name, home, join, parent, upwards};
 use rustc_hash::FxHashMap;
 
 use crate::prelude::*;
@@ -170,7 +170,7 @@ impl StaleCommand {
             let Some(dir) = side.inside(side.real(id)).map(home).or(is_memory.then_some("")) else {
                 continue;
             };
-            let above = std::iter::once(dir).chain(ancestors(dir)).filter_map(|dir| snapshot.dir(dir));
+            let above = upwards(dir).filter_map(|dir| snapshot.dir(dir));
             let above: Vec<String> = above
                 .flat_map(|dir| {
                     snapshot

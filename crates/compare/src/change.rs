@@ -2,7 +2,7 @@
 
 use std::{cell::OnceCell, sync::Arc};
 
-use ctxgate_context::{Area, Context, FileId, World, ancestors, document::decode, snapshot::Delta};
+use ctxgate_context::{Area, Context, FileId, World, document::decode, snapshot::Delta, upwards};
 use ctxgate_policy::{
     Policy, letters,
     text::{exceptions, is_prose},
@@ -96,7 +96,7 @@ impl<'a> Change<'a> {
         };
         let origin = self.successors.exact().origin(dir).or_else(with_instructions)?;
         // A directory that is new inside one that moves would have had its parent's contexts.
-        std::iter::once(&*origin).chain(ancestors(&origin)).find_map(|dir| self.older.world.atlas().area(dir))
+        upwards(&origin).find_map(|dir| self.older.world.atlas().area(dir))
     }
 
     /// Where this change moves any file or directory to.

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
-use ctxgate_context::{Area, Context, FileId, Tokens, World, ancestors, claude, file_name};
+use ctxgate_context::{Area, Context, FileId, Tokens, World, ancestors, claude, file_name, upwards};
 use ctxgate_policy::{ContextKind, Limits, Row};
 use rustc_hash::FxHashMap;
 
@@ -42,12 +42,17 @@ pub fn is_launched_in(world: &World, dir: &str) -> bool {
     if !dir.starts_with('.') && !dir.contains("/.") {
         return true;
     }
-    let mut lineage = std::iter::once(dir).chain(ancestors(dir));
+    let mut lineage = upwards(dir);
     let has_place = |dir: &str| world.layout().place(&world.view().root.join(dir)).is_some();
-    let is_skill = |dir: &str| world.snapshot().node(&format!("{dir}/{}", claude::SKILL)).is_some();
     !dir.split('/').any(|name| name == claude::DIR)
-        && !std::iter::once(dir).chain(ancestors(dir)).any(|dir| !dir.is_empty() && is_skill(dir))
+        && !is_in_skill(world, dir)
         && lineage.find(|dir| has_place(dir) || file_name(dir).starts_with('.')).is_none_or(has_place)
+}
+
+/// Whether `dir` is a skill's folder, or lies in one.
+pub fn is_in_skill(world: &World, dir: &str) -> bool {
+    upwards(dir)
+        .any(|dir| !dir.is_empty() && world.snapshot().node(&format!("{dir}/{}", claude::SKILL)).is_some())
 }
 
 /// Hands `visit` the launch and the read of every directory that is not ignored. It may pass over those whose

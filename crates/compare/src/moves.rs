@@ -78,8 +78,7 @@ impl Moves {
 }
 
 fn follow(moves: &FxHashMap<String, String>, path: &str) -> Option<String> {
-    let mut dirs =
-        std::iter::once(path).chain(ctxgate_context::ancestors(path)).take_while(|_| !moves.is_empty());
+    let mut dirs = ctxgate_context::upwards(path).take_while(|_| !moves.is_empty());
     dirs.find_map(|dir| Some([moves.get(dir)?, &path[dir.len()..]].concat()))
 }
 

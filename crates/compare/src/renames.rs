@@ -207,8 +207,7 @@ fn original(older: &World, newer: &World, copy: &Changed) -> Option<String> {
 /// Whether a file has given way to a link or to a mere import, as it does when it is renamed and a bridge
 /// is left behind.
 fn is_stub(newer: &World, older: &World, path: &str) -> bool {
-    let [before, after] =
-        [older, newer].map(|world| Some(world.document(world.layout().find(&world.view().root.join(path))?)));
+    let [before, after] = [older, newer].map(|world| Some(world.document(world.file_at(path)?)));
     let is_bridge = |(before, after): (&Arc<Document>, &Arc<Document>)| {
         after.imports.len() == 1
             && after.text().len() < 200

@@ -64,7 +64,7 @@ impl<'a> Side<'a> {
 
     /// The instruction file at a path as output shows it.
     pub fn document_at(&self, path: &str) -> Option<&'a Arc<Document>> {
-        Some(self.world.document(self.world.layout().find(&self.world.view().root.join(path))?))
+        Some(self.world.document(self.world.file_at(path)?))
     }
 
     pub fn files(&self, focus: &Focus) -> Vec<FileId> {

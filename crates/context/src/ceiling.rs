@@ -44,9 +44,7 @@ impl World {
             .iter()
             .filter_map(|(dir, place)| Some((root.relative(dir)?, own(place, dir == root))))
             .collect();
-        let chain = |dir: &&str| {
-            std::iter::once(*dir).chain(path::ancestors(dir)).filter_map(|dir| places.get(dir)).copied().sum()
-        };
+        let chain = |dir: &&str| path::upwards(dir).filter_map(|dir| places.get(dir)).copied().sum();
         let heaviest: Tokens = places.keys().map(chain).max().unwrap_or_default();
         if heaviest > launch.min(read) || self.view().person.is_some() || self.view().managed.is_some() {
             return true;

@@ -34,7 +34,7 @@ pub use files::{Files, Resolved, Uncounted};
 pub use layout::{File, FileId, Layout, Place, Reference, Rule, Target, is_importable};
 pub use live::Live;
 pub use outside_layout::Instructions;
-pub use path::{AbsPath, ancestors, extension, file_name, join, parent};
+pub use path::{AbsPath, ancestors, extension, file_name, join, parent, upwards};
 pub use reader::{Reader, Reading};
 pub use session::{Explain, History, Load, Options, Reason, Scope, Session, Skip, Step, Why};
 pub use snapshot::Snapshot;

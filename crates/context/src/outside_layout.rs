@@ -113,7 +113,7 @@ impl World {
                 path::file_name(path::parent(dir)) == claude::DIR
                     && Kind::meant_by(path::file_name(dir).as_bytes()).is_some()
             };
-            let folders = std::iter::once(path.as_str()).chain(path::ancestors(path)).filter(is_folder);
+            let folders = path::upwards(path).filter(is_folder);
             inside.extend(folders.map(|folder| path::parent(path::parent(folder))));
         }
         inside.dedup();

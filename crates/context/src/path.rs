@@ -123,9 +123,14 @@ pub fn parent(path: &str) -> &str {
     &path[..last_slash(path).unwrap_or(0)]
 }
 
+/// A path in a snapshot and then the directories above it, ending with the root.
+pub fn upwards(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path)))
+}
+
 /// The directories above a path in a snapshot, nearest first, ending with the root.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path))).skip(1)
+    upwards(path).skip(1)
 }
 
 /// Joins two paths in a snapshot, folding `.` and `..`. `None` if that leaves the snapshot.

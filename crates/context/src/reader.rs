@@ -50,7 +50,7 @@ impl Contexts {
         let rules = layout.places.values().flat_map(|place| &place.rules).flat_map(|rule| &rule.via);
         let dirs = files.filter_map(|file| inside(file)).map(path::parent);
         for dir in dirs.chain(layout.places.keys().chain(rules).filter_map(|dir| inside(dir))) {
-            for dir in std::iter::once(dir).chain(path::ancestors(dir)) {
+            for dir in path::upwards(dir) {
                 if anchors.contains_key(dir) {
                     break;
                 }

@@ -45,8 +45,11 @@ impl Tokens {
             let framed = [before, &text[start..end], if end < text.len() { "-" } else { "" }];
             let key = hasher.hash_one(framed);
             let cached = known().get(&key).copied();
-            let own = cached.unwrap_or_else(|| Self::count_whole(&framed.concat()));
-            known().insert(key, own);
+            let own = cached.unwrap_or_else(|| {
+                let own = Self::count_whole(&framed.concat());
+                known().insert(key, own);
+                own
+            });
             total = (total + own).over(if start > 0 { seam } else { Self(0) });
             start = end;
         }

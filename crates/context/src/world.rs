@@ -234,6 +234,11 @@ impl World {
         &self.catalog
     }
 
+    /// The instruction file at a path from the root.
+    pub fn file_at(&self, path: &str) -> Option<FileId> {
+        self.layout().find(&self.view().root.join(path))
+    }
+
     pub fn document(&self, id: FileId) -> &Arc<Document> {
         &self.documents[id.index()]
     }

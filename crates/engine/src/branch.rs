@@ -75,7 +75,8 @@ pub fn check(workspace: &'static Workspace, branch: &Branch, extra: Extra) -> Re
     let is_own_different = outcome.disregarded_comments || !Arc::ptr_eq(&policy, &own);
     if outcome.fails(branch.is_strict)
         && is_own_different
-        && !verdict(compare(&own), true).fails(branch.is_strict)
+        && !verdict(if Arc::ptr_eq(&policy, &own) { comparison } else { compare(&own) }, true)
+            .fails(branch.is_strict)
     {
         notes.push(format!(
             "the branch's own policy and exceptions would pass it, but those of {base_name} hold. \

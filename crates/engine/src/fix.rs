@@ -199,8 +199,7 @@ impl<'a> Planner<'a> {
         let gate = self.workspace.gate(&self.policy);
         let (older, newer) = (gate.side(&self.world), gate.side(&trial.comparison.world));
         for path in trial.rewrites.keys() {
-            let [old, new] =
-                [&older, &newer].map(|side| side.world.layout().find(&side.world.view().root.join(path)));
+            let [old, new] = [&older, &newer].map(|side| side.world.file_at(path));
             let is_scoped = |&id: &FileId| !newer.world.document(id).paths().is_empty();
             if new.filter(is_scoped).is_some_and(|id| newer.reach(id) == 0)
                 && old.is_some_and(|id| older.reach(id) > 0)

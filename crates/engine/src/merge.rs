@@ -29,8 +29,7 @@ pub(crate) fn edits(base: &Snapshot, branch: &Comparison) -> Result<Option<Edits
         return Ok(None);
     }
     let is_instructions = |path: &str| {
-        let loads =
-            |world: &ctxgate_context::World| world.layout().find(&world.view().root.join(path)).is_some();
+        let loads = |world: &ctxgate_context::World| world.file_at(path).is_some();
         is_notable(path.as_bytes()) || loads(&branch.world) || loads(&fork.world)
     };
     let (our_moves, their_moves) =

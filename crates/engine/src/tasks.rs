@@ -28,13 +28,16 @@ fn head(repository: &Repository, which: &Which) -> Result<Commit> {
 
 /// The tasks of the recent commits, under the instructions of `world`. Without history there are none.
 pub fn recent(workspace: &Workspace, which: &Which, world: &World) -> Result<TaskLoads> {
-    let tasks = match workspace.project.repository() {
+    Ok(TaskLoads::new(world, &of_recent_commits(workspace, which, world)?))
+}
+
+pub(crate) fn of_recent_commits(workspace: &Workspace, which: &Which, world: &World) -> Result<Vec<Task>> {
+    Ok(match workspace.project.repository() {
         Ok(repository) if matches!(which, Which::Commit(_)) || !repository.is_unborn() => {
             repository.recent_tasks(&head(repository, which)?, world.snapshot())?
         }
         _ => Vec::new(),
-    };
-    Ok(TaskLoads::new(world, &tasks))
+    })
 }
 
 /// The task of all that has changed in `which` since its merge base with `rev`.

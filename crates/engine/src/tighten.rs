@@ -55,7 +55,8 @@ pub fn tighten(workspace: &Workspace, is_dry_run: bool) -> Result<Tightened> {
     };
     let path = path.with_context(|| format!("{} is not a file of this repository", policy.path))?;
     let gate = workspace.gate(&policy);
-    let (side, findings) = (gate.side(world), gate.inspect(world, &[], Vec::new()).findings);
+    let side = gate.side(world);
+    let findings = gate.inspect_side(&side, Vec::new(), &side.waivers()).findings;
 
     let (keys, budgets): (Vec<_>, Vec<_>) = lower_budgets(&side, &findings).into_iter().unzip();
     let is_unused = |allow: &Allow| {

@@ -117,6 +117,10 @@ impl Workspace {
         Ok(self.project.faults.check()?)
     }
 
+    pub(crate) fn is_checkout(&self) -> bool {
+        self.project.repository().is_ok_and(|repository| !repository.is_bare)
+    }
+
     pub fn snapshot(&self, which: &Which) -> Result<Snapshot> {
         Ok(match which {
             Which::Commit(rev) => {

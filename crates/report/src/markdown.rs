@@ -61,6 +61,10 @@ fn prose(text: &str) -> String {
 struct Page(String);
 
 impl Page {
+    fn notes(&mut self, notes: &[String]) {
+        notes.iter().for_each(|note| self.0 += &format!("> Note: {}\n\n", prose(note)));
+    }
+
     /// Adds as many of `items` as fit in `share` of the room that is left, and counts the rest.
     fn items(&mut self, items: impl ExactSizeIterator<Item = String>, share: f64) {
         let limit = self.0.len() + (MAX_BYTES.saturating_sub(self.0.len()) as f64 * share) as usize;
@@ -163,7 +167,7 @@ pub(crate) fn check(check: &Check) -> String {
         (false, _) => format!("✅ ctxgate passes, with {counts}"),
     };
     let mut page = Page(format!("{MARKER}\n### {verdict}\n\n"));
-    check.notes.iter().for_each(|note| page.0 += &format!("> Note: {}\n\n", prose(note)));
+    page.notes(&check.notes);
     if let Some(comparison) = &check.comparison {
         let row = |row: &Row| {
             let (before, room) = (row.before.unwrap_or_default(), headroom(row.after, row.budget));
@@ -222,7 +226,7 @@ pub(crate) fn check(check: &Check) -> String {
 
 pub(crate) fn scan(scan: &Scan) -> String {
     let mut page = Page(format!("### What loads in {}\n\n", count(scan.directories.len(), "directory")));
-    scan.notes.iter().for_each(|note| page.0 += &format!("> Note: {}\n\n", prose(note)));
+    page.notes(&scan.notes);
     page.0.extend(scan.tasks.iter().map(|tasks| crate::text::tasks(tasks) + "\n\n"));
     if let Some(files) = &scan.files {
         page.files(files);
@@ -251,7 +255,7 @@ pub(crate) fn scan(scan: &Scan) -> String {
 pub(crate) fn codex_scan(scan: &CodexScan) -> String {
     let mut page =
         Page(format!("### What Codex loads in {}\n\n", count(scan.directories.len(), "directory")));
-    scan.notes.iter().for_each(|note| page.0 += &format!("> Note: {}\n\n", prose(note)));
+    page.notes(&scan.notes);
     if let Some(files) = &scan.files {
         page.files(files);
         return page.0;

@@ -59,10 +59,6 @@ fn no_line_is_lost(before: &World, applied: &Applied) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn id_of(world: &World, path: &str) -> Option<FileId> {
-    world.layout().find(&world.view().root.join(path))
-}
-
 fn loads_for_its_files(after: &World, session: &Session, one: &Placed) -> Result<(), String> {
     let (snapshot, target) = (after.snapshot(), &one.target);
     let read = |path: &str| session.read(&after.view().root.join(path), &mut History::default());
@@ -88,7 +84,7 @@ fn loads_for_its_files(after: &World, session: &Session, one: &Placed) -> Result
         });
         samples.push(found.ok_or_else(|| format!("{written} has no file that Claude would read"))?);
     }
-    let id = id_of(after, one.holder());
+    let id = after.file_at(one.holder());
     let loads = |path: &str| {
         read(path).loads.iter().chain(&session.at_launch().loads).any(|load| Some(load.file) == id)
     };
@@ -115,7 +111,7 @@ fn launch_of<'a>(before: &World, one: &'a Placed) -> Option<&'a str> {
 
 fn leaves_the_launch(before: &World, after: &World, one: &Placed) -> Result<(), String> {
     let launch = after.launch_context(launch_of(before, one).unwrap_or_default());
-    let Some(target) = id_of(after, &one.target) else { return Ok(()) };
+    let Some(target) = after.file_at(&one.target) else { return Ok(()) };
     let is_of_it =
         |load: &&Load| load.file == target || matches!(load.why, Why::Import(by, _) if by == target);
     let found = launch.loads().find(is_of_it).map(|load| after.show(load.file));
@@ -134,7 +130,7 @@ fn the_rest_still_loads(before: &World, after: &World, applied: &Applied) -> Res
             is_moved(by.file, Some(before.document(by.file).imports[*index].span.start))
         };
         let path = before.show(load.file);
-        let stays = id_of(after, &path).is_some_and(|id| new.contains(id) || after.document(id).is_blank());
+        let stays = after.file_at(&path).is_some_and(|id| new.contains(id) || after.document(id).is_blank());
         if !stays && !is_moved(load.file, None) && !load.chain(old.loads()).iter().any(is_import_moved) {
             let index = applied.move_of(&path).unwrap_or_default();
             return Err(Refusal { index, why: format!("{path} would no longer load at launch") });

@@ -12,7 +12,7 @@ use std::{
 use ctxgate_context::claude;
 use ctxgate_context::{
     limits,
-    snapshot::{Node, ObjectId, is_notable, is_personal_file, is_shared_instruction_file},
+    snapshot::{Node, ObjectId, is_notable, is_shared_instruction_file},
 };
 use gix::{
     bstr::ByteSlice,
@@ -216,7 +216,7 @@ impl Walk<'_> {
             return excludes.ignores(&path, is_dir) && !is_for_the_client();
         }
         if !excludes.ignores(&path, is_dir) {
-            return !is_dir && is_personal_file(&path);
+            return !is_dir && claude::is_local(&path);
         }
         // What lies in an ignored directory is a dependency or a build's output, unless the client owns it.
         if is_for_the_client() && (!excludes.is_ignored() || is_notable(format!("{prefix}x").as_bytes())) {

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use ctxgate_context::{
-    AbsPath, Reference, Scope, ancestors,
+    AbsPath, Reference, Scope,
     codex::{self, Codex, Launch, Load, Stop},
+    upwards,
 };
 
 use crate::prelude::*;
@@ -101,7 +102,7 @@ fn is_worked_in(side: &Side, dir: &str) -> bool {
 fn surely_fits(side: &Side, dir: &str) -> bool {
     const BOM: usize = 3;
     let (layout, root) = (side.world.layout(), &side.world.view().root);
-    let places = std::iter::once(dir).chain(ancestors(dir)).filter_map(|dir| layout.place(&root.join(dir)));
+    let places = upwards(dir).filter_map(|dir| layout.place(&root.join(dir)));
     let size = |file: &Reference| {
         let document = side.world.document(file.file()?);
         (!document.too_large).then(|| document.source.len() + BOM)

@@ -99,7 +99,7 @@ impl StateCheck for Conflict {
 fn is_due_to_code(change: &Change, finding: &Finding) -> bool {
     let (older, newer) = (change.older.world, change.newer.world);
     let older_self = |spot: &Spot| {
-        let id = newer.layout().find(&newer.view().root.join(&spot.path))?;
+        let id = newer.file_at(&spot.path)?;
         let old = change.older_file(id).filter(|&old| change.older.is_live(old))?;
         let stood = older.document(old).source.contains(&newer.document(id).source[spot.span.clone()?]);
         stood.then(|| (old, change.is_rewritten(id) || older.show(old) != spot.path))

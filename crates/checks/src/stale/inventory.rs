@@ -12,13 +12,16 @@ use crate::{
 /// A skill's lists are often about what it makes, or about any repository.
 pub(super) fn is_inventory(side: &Side, text: Text) -> bool {
     const MIN_PRESENT: usize = 5;
+    if text.id.is_none() {
+        return false;
+    }
     let mentions = mentions::of(text.document);
     let entries = mentions.paths.iter().filter(|mention| mention.opens_entry && mention.path.contains('/'));
     let missing: Vec<_> =
         entries.clone().filter_map(|mention| Named::if_missing(side, text, mention)).collect();
     let namesakes = search::by_name(side.world.snapshot(), missing.iter().map(Named::name));
     let missing = missing.iter().filter(|named| !named.is_accounted_for(side, &namesakes)).count();
-    text.id.is_some() && entries.count() - missing >= MIN_PRESENT.max(missing + 1)
+    entries.count() - missing >= MIN_PRESENT.max(missing + 1)
 }
 
 /// As in `v_YYMMDD.sql` or `XXX.md`.

@@ -46,6 +46,10 @@ declare! {
 
 type Texts<'a> = [(Text<'a>, Arc<Mentions>)];
 
+fn path_mentions<'a>(texts: &'a Texts) -> impl Iterator<Item = (Text<'a>, &'a PathMention)> {
+    texts.iter().flat_map(|(text, mentions)| mentions.paths.iter().map(move |mention| (*text, mention)))
+}
+
 impl StateCheck for StalePath {
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
         let texts = with_mentions(Text::all(side));
@@ -97,6 +101,9 @@ fn with_unproven(mut proven: Vec<Finding>, mut others: Vec<Finding>) -> Vec<Find
 
 /// The texts of one side whose findings can differ on the other.
 fn concerned<'a>(change: &Change, side: &Side<'a>) -> Vec<Text<'a>> {
+    if alters_any_path(change) {
+        return Text::all(side);
+    }
     let names = search::changed_names(change.delta);
     let edited: FxHashSet<&str> = change
         .delta
@@ -104,9 +111,6 @@ fn concerned<'a>(change: &Change, side: &Side<'a>) -> Vec<Text<'a>> {
         .map(|changed| &*changed.path)
         .filter(|path| ctxgate_policy::text::is_prose(path))
         .collect();
-    if alters_any_path(change) {
-        return Text::all(side);
-    }
     let is_live =
         |side: &Side, text: &Text| side.world.layout().find(text.real).is_some_and(|id| side.is_live(id));
     let is_touched = |text: &Text| {
@@ -128,9 +132,7 @@ fn missing<'a>(
     is_wanted: impl Fn(&Text, &PathMention) -> bool,
     keep: impl Fn(&Named) -> bool,
 ) -> (Vec<Named<'a>>, Namesakes) {
-    let mentions =
-        texts.iter().flat_map(|(text, mentions)| mentions.paths.iter().map(move |mention| (*text, mention)));
-    let wanted = mentions.filter(|(text, mention)| is_wanted(text, mention));
+    let wanted = path_mentions(texts).filter(|(text, mention)| is_wanted(text, mention));
     let mut missing: Vec<Named> =
         wanted.filter_map(|(text, mention)| Named::if_missing(side, text, mention)).filter(keep).collect();
     let namesakes = search::by_name(side.world.snapshot(), missing.iter().map(Named::name));
@@ -244,9 +246,6 @@ impl StalePath {
     /// The instruction files that new lines name, and that git ignores. Their author has them, and nobody else.
     fn newly_named_and_ignored(&self, change: &Change, texts: &Texts) -> Vec<Finding> {
         let side = change.newer;
-        let mentions = texts
-            .iter()
-            .flat_map(|(text, mentions)| mentions.paths.iter().map(move |mention| (*text, mention)));
         let finding = |(text, mention): (Text, &PathMention)| {
             let named = Named::if_missing(
                 side,
@@ -261,7 +260,7 @@ impl StalePath {
             (!text.had_line(change, &mention.span))
                 .then(|| self.finding(side, &named, "which git ignores, so that nobody else gets it", help))
         };
-        mentions.filter_map(finding).collect()
+        path_mentions(texts).filter_map(finding).collect()
     }
 
     /// The paths in older lines that this change takes away.

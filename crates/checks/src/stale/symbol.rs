@@ -55,10 +55,22 @@ fn keep_absent(side: &Side, uses: &mut Vec<Use>, likely: &[&str]) {
 /// Whether a skill or a subagent teaches a library, and not this repository: the code lacks most of its symbols.
 fn teaches_a_library(side: &Side, text: Text) -> bool {
     const MIN_SYMBOLS: usize = 8;
+    if text.id.is_some() {
+        return false;
+    }
     let names: BTreeSet<&str> = uses(vec![text]).map(|one| one.name).collect();
     let absent =
         || side.memo.get::<Sightings>().absent(side.world.snapshot(), &Vec::from_iter(names.clone()), &[]);
-    text.id.is_none() && names.len() >= MIN_SYMBOLS && absent().len() * 2 > names.len()
+    names.len() >= MIN_SYMBOLS && absent().len() * 2 > names.len()
+}
+
+/// Drops the items whose texts teach a library, and judges each text once.
+fn drop_libraries<'a, T>(side: &Side, items: &mut Vec<T>, text_of: impl Fn(&T) -> Text<'a>) {
+    let mut libraries = FxHashMap::default();
+    items.retain(|item| {
+        let text = text_of(item);
+        !*libraries.entry(text.real).or_insert_with(|| teaches_a_library(side, text))
+    });
 }
 
 /// A symbol in a sentence that only forbids is meant to be absent.
@@ -87,13 +99,9 @@ impl StateCheck for StaleSymbol {
             former_holders(branch, dated).into_par_iter().map(finding).collect()
         };
         let root = &side.world.view().root;
-        let (mut proven, mut libraries) = (
-            timeline.trace(uses.iter().collect(), &|one| one.text.place_of(root, &one.span), &prove),
-            FxHashMap::default(),
-        );
-        proven.retain(|(text, _)| {
-            !*libraries.entry(text.real).or_insert_with(|| teaches_a_library(side, *text))
-        });
+        let mut proven =
+            timeline.trace(uses.iter().collect(), &|one| one.text.place_of(root, &one.span), &prove);
+        drop_libraries(side, &mut proven, |(text, _)| *text);
         proven.into_iter().map(|(_, finding)| finding).collect()
     }
 
@@ -115,10 +123,7 @@ impl StateCheck for StaleSymbol {
             let written =
                 change.delta.iter().filter(|changed| matches!(changed.after, Some((Kind::File, _))));
             keep_absent(side, &mut uses, &written.map(|changed| &*changed.path).collect::<Vec<_>>());
-            let mut libraries = FxHashMap::default();
-            uses.retain(|one| {
-                !*libraries.entry(one.text.real).or_insert_with(|| teaches_a_library(side, one.text))
-            });
+            drop_libraries(side, &mut uses, |one| one.text);
             let finding = |one: &Use| {
                 self.finding(side, one, &format!("which this change removes from {}", removed[one.name]))
             };

@@ -3,8 +3,10 @@
 use std::{cell::OnceCell, sync::Arc};
 
 use ctxgate_context::{
-    AbsPath, Document, World, file_name,
-    listing::{Kind, SKILL_FILE, StrayReason},
+    AbsPath, Document, World,
+    claude::SKILL,
+    file_name,
+    listing::{Kind, StrayReason},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -33,7 +35,7 @@ impl Names {
 
 /// The end of a path by which a text would name its file. Every skill has a `SKILL.md`, so that takes its folder.
 fn name_of(path: &str) -> &str {
-    let names = if file_name(path).eq_ignore_ascii_case(SKILL_FILE) { 1 } else { 0 };
+    let names = if file_name(path).eq_ignore_ascii_case(SKILL) { 1 } else { 0 };
     let name = path.rmatch_indices('/').nth(names).map_or(path, |(at, _)| &path[at + 1..]);
     name.rsplit(' ').next().unwrap_or(name)
 }

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use ctxgate_context::{
-    AbsPath, Document, Resolved, join,
-    listing::{Kind, SKILL_FILE, Stray, StrayReason},
+    AbsPath, Document, Resolved,
+    claude::SKILL,
+    join,
+    listing::{Kind, Stray, StrayReason},
     parent,
 };
 
@@ -29,7 +31,7 @@ pub(super) fn finding(intent: &Intent, stray: &Stray) -> Option<Finding> {
     }
     let document = side.world.read(real);
     let has_keys = has_description_line(&document) && !is_about_its_folder(&stray.path);
-    let is_skill_file = stray.path.name().eq_ignore_ascii_case(SKILL_FILE);
+    let is_skill_file = stray.path.name().eq_ignore_ascii_case(SKILL);
     let finding = Finding::new(&Unlisted, Spot::file(side.show(real), &document), message);
     match &stray.reason {
         StrayReason::Misplaced { proper: Some(proper) } => {
@@ -45,7 +47,7 @@ pub(super) fn finding(intent: &Intent, stray: &Stray) -> Option<Finding> {
             Some(finding.help("move it into a folder that has the skill's name"))
         }
         StrayReason::Misplaced { proper: None } if has_keys && !intent.is_pointed_to(&stray.path) => {
-            Some(finding.help(format!("give each skill a folder of its own, and name its file {SKILL_FILE}")))
+            Some(finding.help(format!("give each skill a folder of its own, and name its file {SKILL}")))
         }
         StrayReason::BesideSkill if has_keys && !intent.is_pointed_to(&stray.path) => {
             Some(finding.help("move it out of that folder"))
@@ -63,7 +65,7 @@ fn has_listed_namesake(side: &Side, stray: &Stray, proper: &AbsPath) -> bool {
 }
 
 fn help(side: &Side, stray: &Stray, proper: &AbsPath, is_free: bool) -> String {
-    let moves_folder = stray.path.name() == SKILL_FILE;
+    let moves_folder = stray.path.name() == SKILL;
     match (is_free, moves_folder) {
         (false, _) => format!(
             "{} exists already, so merge the two, or move this one under another name",
@@ -82,7 +84,7 @@ fn move_to(intent: &Intent, stray: &Stray, document: &Arc<Document>, proper: &Ab
     let (from, to) = (side.inside(&stray.path)?, side.inside(proper)?);
     let dir = side.world.snapshot().dir(parent(from)).filter(|_| stray.real.as_ref() == Some(&stray.path))?;
     let stays_in_folder = parent(from) == parent(to);
-    let owns_folder = stray.kind == Kind::Skill && stray.path.name().eq_ignore_ascii_case(SKILL_FILE);
+    let owns_folder = stray.kind == Kind::Skill && stray.path.name().eq_ignore_ascii_case(SKILL);
     let leaves_files = owns_folder && side.world.snapshot().list(dir).iter().nth(1).is_some();
     let leads_somewhere = |target: &str| {
         let path = target.split([')', '#', ' ']).next().filter(|path| !path.is_empty());

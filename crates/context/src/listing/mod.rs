@@ -27,9 +27,6 @@ pub use reasons::{Loss, Omission, Stray, StrayReason};
 
 use crate::{AbsPath, Tokens, World, settings::Settings};
 
-/// The file that makes a folder a skill.
-pub use crate::claude::SKILL as SKILL_FILE;
-
 /// One entry of a listing.
 #[derive(Clone)]
 pub struct Item {

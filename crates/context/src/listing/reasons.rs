@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Kind, ListedFile, Refusal, SKILL_FILE};
-use crate::{AbsPath, Reason, Tokens, Uncounted, View, snapshot::ObjectId};
+use super::{Kind, ListedFile, Refusal};
+use crate::{AbsPath, Reason, Tokens, Uncounted, View, claude::SKILL, snapshot::ObjectId};
 
 /// What the model does not get of a description.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +100,7 @@ impl Stray {
     pub fn describe(&self, view: &View) -> String {
         match (&self.reason, self.kind) {
             (StrayReason::Misplaced { .. }, Kind::Skill) => {
-                format!("the client looks only at .claude/skills/<name>/{SKILL_FILE}")
+                format!("the client looks only at .claude/skills/<name>/{SKILL}")
             }
             (StrayReason::Misplaced { .. }, kind) => {
                 format!("the client looks only in .claude/{}, for names that end in .md", kind.folder())
@@ -109,7 +109,7 @@ impl Stray {
                 "its name is reserved, holds `<` or `>`, or has a space at one end".into()
             }
             (StrayReason::BesideSkill, _) => {
-                format!("the {SKILL_FILE} beside it makes its folder one command")
+                format!("the {SKILL} beside it makes its folder one command")
             }
             (StrayReason::BrokenLink, _) => Reason::BrokenLink.describe(view),
             (StrayReason::Uncounted(why), _) => Reason::Uncounted(*why).describe(view),

@@ -7,8 +7,8 @@ use std::sync::{
 
 use rustc_hash::FxHashSet;
 
-use super::{Folder, Kind, ListedFile, SKILL_FILE, Stray, StrayReason, file::Shelf, order};
-use crate::{AbsPath, Files, Resolved, Scope, limits, snapshot::Faults};
+use super::{Folder, Kind, ListedFile, Stray, StrayReason, file::Shelf, order};
+use crate::{AbsPath, Files, Resolved, Scope, claude::SKILL, limits, snapshot::Faults};
 
 /// Folders in `skills` that the client keeps for what it downloads.
 const RESERVED: [&str; 2] = ["synced", "anthropic-skills"];
@@ -119,11 +119,11 @@ impl Collector<'_> {
     fn skill(&mut self, entry: &Found) {
         self.note_if_unreachable(entry);
         if let Some(stem) = entry.markdown_stem() {
-            let proper = (!entry.is_skill_file_in_any_case()).then(|| self.dir.join(stem).join(SKILL_FILE));
+            let proper = (!entry.is_skill_file_in_any_case()).then(|| self.dir.join(stem).join(SKILL));
             return self.stray(entry, StrayReason::Misplaced { proper });
         }
         let (name, inside) = (entry.path.name(), self.search.entries(entry));
-        match inside.iter().find(|file| file.path.name() == SKILL_FILE) {
+        match inside.iter().find(|file| file.path.name() == SKILL) {
             Some(file) if !file.is_file() => self.note_if_unreachable(file),
             Some(file) if RESERVED.iter().any(|reserved| reserved.eq_ignore_ascii_case(name)) => {
                 self.stray(file, StrayReason::BadName);
@@ -138,7 +138,7 @@ impl Collector<'_> {
     /// Looks in a folder that is no skill for what was meant to be one.
     fn misplaced_skills(&mut self, inside: &[Found], depth: usize) {
         if let Some(file) = inside.iter().find(|file| file.is_skill_file_in_any_case()) {
-            let proper = self.dir.join(file.path.parent().name()).join(SKILL_FILE);
+            let proper = self.dir.join(file.path.parent().name()).join(SKILL);
             return self.stray(file, StrayReason::Misplaced { proper: Some(proper) });
         }
         for entry in inside {

@@ -46,12 +46,6 @@ pub fn may_hold_catalogued(text: &[u8]) -> bool {
     WORDS.iter().any(|word| word.find(text).is_some())
 }
 
-/// Whether the client means the file at `path` to be one person's.
-pub fn is_personal_file(path: &str) -> bool {
-    let names = (path::file_name(path::parent(path)), path::file_name(path));
-    matches!(names, (_, claude::LOCAL_INSTRUCTIONS) | (claude::DIR, claude::LOCAL_SETTINGS))
-}
-
 /// Whether `path` has the name of an instruction file that is meant for the whole team.
 pub fn is_shared_instruction_file(path: &str) -> bool {
     let name = path::file_name(path);

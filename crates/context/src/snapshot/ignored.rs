@@ -63,7 +63,7 @@ impl Ignored {
         if path.len() > 4096 || path.matches('/').count() > 64 {
             return false;
         }
-        let mut above = std::iter::once(path).chain(path::ancestors(path));
+        let mut above = path::upwards(path);
         above.any(|path| self.names(path, true)) || self.names(path, false)
     }
 

@@ -16,8 +16,7 @@ use std::sync::{
 
 pub use attributes::{ATTRIBUTES_FILE, Attributes};
 pub use catalog::{
-    is_catalogued, is_notable, is_notable_name, is_personal_file, is_shared_instruction_file,
-    may_hold_catalogued,
+    is_catalogued, is_notable, is_notable_name, is_shared_instruction_file, may_hold_catalogued,
 };
 pub use delta::{Changed, Delta};
 pub use edits::{Edit, Edits};

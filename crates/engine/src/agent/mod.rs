@@ -78,7 +78,7 @@ fn checkout_around(place: &Path) -> Option<PathBuf> {
 }
 
 fn check(workspace: &'static Workspace, event: &Event, session: &RecollectionFile) -> Result<Reply> {
-    if workspace.project.repository().map_or(true, |repository| repository.is_bare) {
+    if !workspace.is_checkout() {
         return Ok(Reply::default());
     }
     let mut undo = None;

@@ -134,7 +134,7 @@ impl Question {
         let request =
             self.request(workspace, &project.root, &|path| Ok(absolute(path)?), &|path| disk.resolve(path))?;
         // Outside git the root can be a whole home, which is too much to walk for what lies nearby.
-        let snapshot = if is_checkout(workspace) {
+        let snapshot = if workspace.is_checkout() {
             project.working_tree(true)?
         } else {
             Snapshot::empty(project.faults.clone())
@@ -193,10 +193,6 @@ impl Question {
     }
 }
 
-fn is_checkout(workspace: &Workspace) -> bool {
-    workspace.project.repository().is_ok_and(|repository| !repository.is_bare)
-}
-
 impl Inquiry {
     /// `None` in the team view.
     pub fn personal(&self) -> Result<Option<Personal>> {
@@ -215,7 +211,7 @@ impl Inquiry {
         let Self { workspace, request, policy, .. } = self;
         let (project, view) = (&workspace.project, workspace.team_view(policy));
         let mounted = |path: &AbsPath| Some(view.root.join(project.root.relative(path)?));
-        let Some(launch) = mounted(&request.launch).filter(|_| is_checkout(workspace)) else {
+        let Some(launch) = mounted(&request.launch).filter(|_| workspace.is_checkout()) else {
             return Ok(None);
         };
         let [reads, add_dirs] =

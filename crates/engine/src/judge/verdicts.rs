@@ -129,8 +129,7 @@ impl Inquest<'_> {
         // The judge saw stars where the file has a credential.
         let quote = citation.quote.split("********").map(letters).max_by_key(String::len).unwrap_or_default();
         let world = self.side.world;
-        let cited =
-            citation.path.as_ref().and_then(|path| world.layout().find(&world.view().root.join(path)));
+        let cited = citation.path.as_ref().and_then(|path| world.file_at(path));
         let nearest = cited.and_then(|id| {
             let distance = |span: &Range<usize>| {
                 citation.line.map_or(usize::MAX, |line| line.abs_diff(world.document(id).line_of(span.start)))

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use ctxgate_compare::costs;
-use ctxgate_context::{Tokens, World, ancestors};
+use ctxgate_context::{Tokens, World, upwards};
 use ctxgate_policy::{ContextKind, Finding, Level, Policy, Row, Secrets};
 use ctxgate_slim::{Move, Unit};
 use rustc_hash::FxHashMap;
@@ -111,8 +111,7 @@ impl Bench<'_> {
         let side = gate.side(&self.world);
         costs::measure(&side, &[], |measure| {
             let dir = measure.area.path();
-            let mut lineage =
-                std::iter::once(dir).chain(ancestors(dir)).map(|dir| if dir.is_empty() { "." } else { dir });
+            let mut lineage = upwards(dir).map(|dir| if dir.is_empty() { "." } else { dir });
             let row = lineage.find_map(|dir| rows.get(&(dir, measure.kind, measure.after)));
             goals.extend(row.map(|row| ((dir, measure.kind), goal(row))));
         });

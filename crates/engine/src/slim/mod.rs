@@ -103,12 +103,7 @@ impl<'a> Bench<'a> {
     }
 
     fn tasks(&self) -> Result<Vec<Task>> {
-        Ok(match self.workspace.project.repository() {
-            Ok(repository) if !repository.is_unborn() => {
-                repository.recent_tasks(&repository.commit("HEAD")?, self.world.snapshot())?
-            }
-            _ => Vec::new(),
-        })
+        crate::tasks::of_recent_commits(self.workspace, &Which::WorkingTree, &self.world)
     }
 
     fn after(&self, edits: ctxgate_context::snapshot::Edits) -> Comparison<'a> {

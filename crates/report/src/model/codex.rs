@@ -3,8 +3,9 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use ctxgate_context::{
-    Document, Tokens, View, ancestors,
+    Document, Tokens, View,
     codex::{Codex, Launch, Load},
+    upwards,
 };
 use ctxgate_engine::{explain::Inquiry, scan::Survey};
 use ctxgate_policy::{Secrets, count};
@@ -150,7 +151,7 @@ impl CodexScan {
         let (mut by_dir, mut tokens) = (BTreeMap::<&str, usize>::new(), BTreeMap::<String, Tokens>::new());
         let top = snapshot.dir(&survey.dir).unwrap_or(snapshot.root());
         for dir in snapshot.collect(top, &|dir, _| vec![dir.path.clone()]) {
-            let mut above = std::iter::once(&*dir).chain(ancestors(&dir));
+            let mut above = upwards(&dir);
             let nearest = above.find_map(|dir| distinct.binary_search_by(|own| own.as_str().cmp(dir)).ok());
             let nearest = nearest.map_or("", |at| &distinct[at]);
             let index = *by_dir.entry(nearest).or_insert_with(|| {

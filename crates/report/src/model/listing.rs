@@ -37,6 +37,9 @@ impl Item {
 
 /// An entry can end in the middle of a credential, so its file has to tell what is one.
 fn masked(item: &listing::Item) -> String {
+    if !item.text.ends_with('…') && !item.text.ends_with("...") {
+        return Secrets::mask(&item.text);
+    }
     let source = &item.file.document().source;
     let secrets = Secrets::find(source);
     let cut_start = |value: &str| {
@@ -47,13 +50,7 @@ fn masked(item: &listing::Item) -> String {
             .find(|&end| kept.ends_with(&value[..end]))
             .map(|end| kept.len() - end)
     };
-    let is_cut = item.text.ends_with('…') || item.text.ends_with("...");
-    let start = secrets
-        .0
-        .iter()
-        .filter(|_| is_cut)
-        .filter_map(|secret| cut_start(&source[secret.span.clone()]))
-        .min();
+    let start = secrets.0.iter().filter_map(|secret| cut_start(&source[secret.span.clone()])).min();
     Secrets::mask(&start.map_or(item.text.clone(), |start| format!("{}…", &item.text[..start])))
 }
 

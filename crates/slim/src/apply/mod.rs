@@ -72,7 +72,7 @@ pub fn apply(world: &World, moves: &[Move], documents: &[String]) -> Result<Appl
 /// The file at a path from the root, whether or not it holds instructions.
 fn document_at(world: &World, path: &str) -> Option<Arc<Document>> {
     let snapshot = world.snapshot();
-    match world.layout().find(&world.view().root.join(path)) {
+    match world.file_at(path) {
         Some(id) => Some(world.document(id).clone()),
         None => Some(world.library().get(snapshot.node(path)?.id(), || snapshot.read(path))),
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ctxgate_context::{
     Document, FileId, Resolved, Why, World, ancestors, claude, file_name, join, parent,
     snapshot::{Ignored, Kind},
+    upwards,
 };
 use ctxgate_policy::{Masked, text::is_prose};
 use unicode_normalization::UnicodeNormalization;
@@ -60,11 +61,9 @@ pub(super) fn all(world: &World, moves: &[Move]) -> Result<Vec<Placed>, Refusal>
 
 fn find_text(world: &World, asked: &Move) -> Result<Placed, String> {
     let source = real_path(world, &asked.file)?;
-    let file = world.layout().find(&world.view().root.join(&source)).ok_or_else(|| {
-        match world.snapshot().node(&source) {
-            Some(_) => "it is no instruction file",
-            None => "the repository has no such file. The plan may be out of date",
-        }
+    let file = world.file_at(&source).ok_or_else(|| match world.snapshot().node(&source) {
+        Some(_) => "it is no instruction file",
+        None => "the repository has no such file. The plan may be out of date",
     })?;
     let (document, parts) = (world.document(file), outline::parts(world.document(file)));
     let is_named = |part: &Part| {
@@ -116,7 +115,7 @@ fn real_path(world: &World, written: &str) -> Result<String, String> {
     let (root, outside) = (&world.view().root, || format!("{written} lies outside the repository"));
     let is_relative = !written.starts_with(['/', '~']) && !written.contains(['\\', ':']);
     let path = join("", written).filter(|_| is_relative).ok_or_else(outside)?;
-    for known in std::iter::once(&*path).chain(ancestors(&path)) {
+    for known in upwards(&path) {
         let real = match world.resolve(&root.join(known)) {
             Resolved::Missing => continue,
             Resolved::File(..) if known != path => return Err(format!("{known} is not a directory")),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ctxgate_context::{Snapshot, ancestors, extension, file_name, join, snapshot::Kind};
+use ctxgate_context::{Snapshot, extension, file_name, join, snapshot::Kind, upwards};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -134,8 +134,7 @@ impl<'a> Inventory<'a> {
 
     /// The outermost package that a path is in, or else the entry of the root that it is under.
     pub fn area_of<'p>(&self, path: &'p str) -> &'p str {
-        let mut lineage: Vec<&str> =
-            std::iter::once(path).chain(ancestors(path)).filter(|dir| !dir.is_empty()).collect();
+        let mut lineage: Vec<&str> = upwards(path).filter(|dir| !dir.is_empty()).collect();
         lineage.reverse();
         let is_package = |dir: &&&str| {
             let mut files =

@@ -107,8 +107,7 @@ impl<'a> Choice<'a> {
         let (directive, topic) = (&self.directive, &self.family.topic);
         // In "spaces, 4 of them" the more exact word is the pick.
         let narrow = |all: u64, next: u64| if all & next == 0 { all | next } else { all & next };
-        let members = self.picks().map(|(_, membership)| membership.members).reduce(narrow)?;
-        let named = members;
+        let named = self.picks().map(|(_, membership)| membership.members).reduce(narrow)?;
         let members = named | self.alternatives(sentence);
         let stands = if directive.ban { self.bans(sentence) } else { self.chooses(sentence, named) };
         if !stands || directive.sense() == Sense::Omit {
