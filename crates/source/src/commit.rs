@@ -52,6 +52,6 @@ impl Source for TreeDir {
     }
 
     fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
-        self.objects.prefetch(ids)
+        self.objects.fetch_missing(ids)
     }
 }

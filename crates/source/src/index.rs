@@ -218,6 +218,6 @@ impl Source for IndexDir {
     }
 
     fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
-        self.index.objects.prefetch(ids)
+        self.index.objects.fetch_missing(ids)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     path::PathBuf,
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
 use ctxgate_context::{
@@ -12,7 +12,7 @@ use ctxgate_context::{
 use gix::objs::{Exists, Find, FindHeader, Kind, TagRefIter};
 use rustc_hash::FxHashMap;
 
-use crate::{describe, git, read_ahead};
+use crate::{describe, git, packs::Packs};
 
 /// No object is unpacked past 128 MiB, which is a tree of millions of entries.
 pub(crate) const MAX_OBJECT: usize = 128 << 20;
@@ -22,6 +22,7 @@ struct Handle {
     /// The further stores that the environment names, as git does for a push that is not yet accepted.
     others: Vec<gix::OdbHandle>,
     buffer: Vec<u8>,
+    inflate: gix::zlib::Inflate,
     /// The small trees that have been read more than once, and a sample of those read once. A tree that
     /// repeats itself is then refused at the speed of memory, and not at that of the disk.
     repeated: FxHashMap<ObjectId, Option<Vec<u8>>>,
@@ -34,10 +35,9 @@ pub(crate) struct Objects {
     handles: Vec<Mutex<Handle>>,
     pub hash: gix::hash::Kind,
     git_dir: PathBuf,
-    /// Where blobs can be read ahead from, unless `git replace` has put some in the place of others.
-    objects_dir: Option<PathBuf>,
-    /// Blobs that were read ahead, until they are asked for.
-    ready: Mutex<FxHashMap<gix::ObjectId, Vec<u8>>>,
+    /// Where the packs are. There are none to use if `git replace` has put some objects in the place of others.
+    objects_dirs: Vec<PathBuf>,
+    packs: OnceLock<Packs>,
     /// The remote that a partial clone gets missing objects from.
     promisor: Option<Mutex<String>>,
 }
@@ -65,11 +65,14 @@ impl Objects {
         };
         let others: Vec<_> =
             named.iter().flatten().flat_map(std::env::split_paths).filter_map(open).collect();
+        let store = repo.objects.store_ref();
+        let dirs = store.alternate_db_paths().into_iter().flatten().chain([store.path().into()]);
         Self {
             handles: (0..=rayon::current_num_threads())
                 .map(|_| {
                     Mutex::new(Handle {
                         odb: repo.objects.clone(),
+                        inflate: Default::default(),
                         others: others.clone(),
                         buffer: Vec::new(),
                         repeated: FxHashMap::default(),
@@ -78,9 +81,8 @@ impl Objects {
                 .collect(),
             hash: repo.object_hash(),
             git_dir: repo.git_dir().into(),
-            objects_dir: Some(repo.objects.store_ref().path().into())
-                .filter(|_| repo.objects.store_ref().replacements().next().is_none()),
-            ready: Mutex::default(),
+            objects_dirs: dirs.filter(|_| store.replacements().next().is_none()).collect(),
+            packs: OnceLock::new(),
             promisor: promisor.filter(|_| may_fetch).map(Mutex::new),
         }
     }
@@ -89,9 +91,11 @@ impl Objects {
         gix::ObjectId::from_bytes_or_panic(&id.0[..self.hash.len_in_bytes()])
     }
 
-    fn handle(&self) -> std::sync::MutexGuard<'_, Handle> {
+    fn handle(&self) -> MutexGuard<'_, Handle> {
         let slot = rayon::current_thread_index().map_or(0, |thread| thread + 1) % self.handles.len();
-        self.handles[slot].lock().unwrap_or_else(PoisonError::into_inner)
+        // The threads that are not rayon's share the first.
+        let free = self.handles[slot..].iter().find_map(|handle| handle.try_lock().ok());
+        free.unwrap_or_else(|| self.handles[slot].lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Hands an object's bytes to `then`, unless it is a blob that is too large.
@@ -100,8 +104,12 @@ impl Objects {
         let (key, id) = (id, self.unpadded(id));
         let corrupt = |error: gix::Error| format!("the object {id} is corrupt: {}", describe(&error));
         let missing = || format!("the object {id} is missing");
-        let Handle { odb, others, buffer, repeated } = &mut *self.handle();
+        let Handle { odb, others, buffer, inflate, repeated } = &mut *self.handle();
         let odb = others.iter().find(|other| other.exists(&id)).unwrap_or(odb);
+        let packs = || self.packs.get_or_init(|| Packs::open(&self.objects_dirs, self.hash));
+        if kind == Kind::Blob && packs().read(&id, inflate, buffer).is_some() {
+            return Ok(Some(then(buffer)));
+        }
         if let Some(Some(bytes)) = repeated.get(&key).filter(|_| kind == Kind::Tree) {
             return Ok(Some(then(bytes)));
         }
@@ -149,28 +157,11 @@ impl Objects {
     }
 
     pub fn blob(&self, id: ObjectId) -> Result<Content, String> {
-        if let Some(bytes) =
-            self.ready.lock().unwrap_or_else(PoisonError::into_inner).remove(&self.unpadded(id))
-        {
-            return Ok(Content::Bytes(bytes));
-        }
         Ok(self.with(id, Kind::Blob, <[u8]>::to_vec)?.map_or(Content::TooLarge, Content::Bytes))
     }
 
     pub fn tree(&self, id: ObjectId, then: impl FnOnce(&[u8]) -> Result<(), String>) -> Result<(), String> {
         self.with(id, Kind::Tree, then)?.unwrap_or(Ok(()))
-    }
-
-    /// Gets ready for these blobs to be read.
-    pub fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
-        let ids: Vec<_> = ids.collect();
-        self.fetch_missing(&mut ids.iter().copied())?;
-        let ids: Vec<_> = ids.into_iter().map(|id| self.unpadded(id)).collect();
-        let blobs = self.objects_dir.as_ref().map(|dir| read_ahead::blobs(dir, &ids)).unwrap_or_default();
-        if !blobs.is_empty() {
-            *self.ready.lock().unwrap_or_else(PoisonError::into_inner) = blobs.into_iter().collect();
-        }
-        Ok(())
     }
 
     /// False for an object that a partial clone has yet to fetch.
@@ -186,7 +177,7 @@ impl Objects {
     }
 
     /// In a partial clone, fetches those of `ids` that are not here, as git would.
-    fn fetch_missing(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
+    pub fn fetch_missing(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
         let Some(remote) = &self.promisor else { return Ok(()) };
         let missing: String =
             ids.filter(|&id| !self.is_at_hand(id)).map(|id| format!("{}\n", self.unpadded(id))).collect();

@@ -86,6 +86,6 @@ impl Source for DiskDir {
 
     fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
         let mut stored = ids.filter(|id| !self.checkout.is_only_on_disk(id));
-        self.checkout.objects().map_or(Ok(()), |objects| objects.prefetch(&mut stored))
+        self.checkout.objects().map_or(Ok(()), |objects| objects.fetch_missing(&mut stored))
     }
 }

@@ -1,0 +1,76 @@
+//! A quick way to the blobs in packs.
+//!
+//! Git stores similar files as chains of up to 50 deltas on one base. gix keeps only the blob that it was asked
+//! for, so each file of a chain unpacks the base and most deltas anew. Here every link is kept, for all threads.
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::{Mutex, PoisonError},
+};
+
+use ctxgate_context::limits;
+use gix::{
+    objs::Kind,
+    odb::pack::{
+        Bundle,
+        cache::{DecodeEntry, Never, lru::MemoryCappedHashmap},
+        data::{decode::entry::ResolvedBase, entry::Header},
+    },
+    zlib::Inflate,
+};
+
+/// Only so many of the largest are opened.
+const MAX_PACKS: usize = 16;
+const CACHE_BYTES: usize = 24 << 20;
+
+pub(crate) struct Packs {
+    bundles: Vec<Bundle>,
+    recent: Mutex<MemoryCappedHashmap>,
+}
+
+impl Packs {
+    pub fn open(objects_dirs: &[PathBuf], hash: gix::hash::Kind) -> Self {
+        let files = objects_dirs.iter().flat_map(|dir| fs::read_dir(dir.join("pack"))).flatten().flatten();
+        let mut indexes: Vec<_> =
+            files.filter(|file| file.path().extension().is_some_and(|it| it == "idx")).collect();
+        indexes.sort_by_cached_key(|file| file.metadata().map_or(0, |found| found.len()));
+        let bundles = indexes.iter().rev().take(MAX_PACKS).flat_map(|file| Bundle::at(file.path(), hash));
+        let limit = Some(limits::FILE_BYTES as usize);
+        let limited = |Bundle { pack, index }| Bundle { pack: pack.with_alloc_limit_bytes(limit), index };
+        Self {
+            bundles: bundles.map(limited).collect(),
+            recent: Mutex::new(MemoryCappedHashmap::new(CACHE_BYTES)),
+        }
+    }
+
+    /// Puts a blob into `out`. `None` for one that is elsewhere, very large or damaged, which is left to gix.
+    pub fn read(&self, id: &gix::oid, inflate: &mut Inflate, out: &mut Vec<u8>) -> Option<()> {
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let (number, pack, mut offset) =
+            (0..).zip(&self.bundles).find_map(|(number, Bundle { pack, index })| {
+                Some((number, pack, index.pack_offset_at_index(index.lookup(id)?)))
+            })?;
+        let mut chain = Vec::new();
+        while recent().get(number, offset, out).is_none() {
+            let (_, entry) = chain.push_mut((offset, pack.entry(offset).ok()?));
+            offset = match entry.header {
+                Header::Blob => break,
+                Header::OfsDelta { base_distance: distance @ 1.. } => {
+                    entry.checked_base_pack_offset(distance)?
+                }
+                _ => return None,
+            };
+            // For a delta that names its base by id, gix asks its caller for that, and follows no chain itself.
+            entry.header = Header::RefDelta { base_id: id.to_owned() };
+        }
+        for (offset, entry) in chain.into_iter().rev() {
+            let base = |_: &gix::oid, out: &mut Vec<u8>| {
+                Ok(Some(ResolvedBase::OutOfPack { kind: Kind::Blob, end: out.len() }))
+            };
+            pack.decode_entry(entry, out, inflate, &base, &mut Never).ok()?;
+            recent().put(number, offset, out, Kind::Blob, 0);
+        }
+        Some(())
+    }
+}
