@@ -5,6 +5,7 @@
 mod comparison;
 mod contexts;
 mod fuzz;
+mod parts;
 mod random;
 mod slim;
 mod sources;

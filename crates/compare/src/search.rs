@@ -20,10 +20,15 @@ pub fn by_name<'a>(snapshot: &Snapshot, names: impl Iterator<Item = &'a str>) ->
     if names.is_empty() {
         return found;
     }
-    let outline = |name: &str| (name.len(), name.bytes().next().map(|byte| byte.to_ascii_lowercase()));
-    let outlines: FxHashSet<_> = names.iter().map(|name| outline(name)).collect();
-    let is_wanted =
-        |name: &str| outlines.contains(&outline(name)) && names.contains(&name.to_ascii_lowercase());
+    // For each first letter, the lengths of the names, as bits. That rules out nearly every other name.
+    let outline =
+        |name: &str| (usize::from(name.bytes().next().unwrap_or(0) & 31), 1u64 << (name.len() % 64));
+    let mut lengths = [0; 32];
+    names.iter().map(|name| outline(name)).for_each(|(letter, length)| lengths[letter] |= length);
+    let is_wanted = |name: &str| {
+        let (letter, length) = outline(name);
+        lengths[letter] & length != 0 && names.contains(&name.to_ascii_lowercase())
+    };
     let paths = snapshot.collect(snapshot.root(), &|dir, listing| {
         listing.iter().filter(|(name, _)| is_wanted(name)).map(|(name, _)| dir.path_of(name)).collect()
     });

@@ -2,7 +2,6 @@
 
 use std::{
     fmt,
-    hash::{BuildHasher, RandomState},
     iter::Sum,
     ops::Add,
     sync::{LazyLock, Mutex, PoisonError},
@@ -13,10 +12,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokwc::claude::{ClaudeTokenizer, ClaudeVersion};
 
-const TOKENIZER: ClaudeTokenizer = ClaudeTokenizer::new(ClaudeVersion::V5_5);
+use crate::document::parts::{LARGE, cuts};
 
-/// A text of this many bytes is counted in parts.
-const LARGE: usize = 8 * 1024;
+const TOKENIZER: ClaudeTokenizer = ClaudeTokenizer::new(ClaudeVersion::V5_5);
 
 /// The tokenizer counts a whole message. One letter is one token, so the rest is the message's frame.
 static FRAME: LazyLock<usize> = LazyLock::new(|| TOKENIZER.token_count("a") - 1);
@@ -35,22 +33,25 @@ impl Tokens {
 
     /// A history has hundreds of versions of one large file, which share nearly all their parts. No token
     /// reaches from a line's end to a mark at the start of the next, so a letter can stand in for a neighbour.
-    fn count_in_parts(text: &str) -> Self {
-        static KNOWN: LazyLock<(RandomState, Mutex<FxHashMap<u64, Tokens>>)> =
-            LazyLock::new(Default::default);
-        let (hasher, known) = (&KNOWN.0, || KNOWN.1.lock().unwrap_or_else(PoisonError::into_inner));
-        let (mut total, mut start, seam) = (Self(0), 0, Self::count_whole("a\n-"));
-        for end in cuts(text).chain([text.len()]) {
-            let before = if start > 0 { "a\n" } else { "" };
-            let framed = [before, &text[start..end], if end < text.len() { "-" } else { "" }];
-            let key = hasher.hash_one(framed);
-            let cached = known().get(&key).copied();
+    pub(crate) fn count_in_parts(text: &str) -> Self {
+        type Counts = FxHashMap<Box<str>, Tokens>;
+        // One table each for a part that is the whole, the first, the last or an inner one.
+        static KNOWN: LazyLock<Mutex<[Counts; 4]>> = LazyLock::new(Mutex::default);
+        static SEAM: LazyLock<Tokens> = LazyLock::new(|| Tokens::count_whole("a\n-"));
+        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut total, mut start) = (Self(0), 0);
+        for end in cuts(text, 0).chain([text.len()]) {
+            let (part, follows, is_followed) = (&text[start..end], start > 0, end < text.len());
+            let table = 2 * usize::from(follows) + usize::from(is_followed);
+            let cached = known()[table].get(part).copied();
             let own = cached.unwrap_or_else(|| {
-                let own = Self::count_whole(&framed.concat());
-                known().insert(key, own);
+                let own = Self::count_whole(
+                    &[if follows { "a\n" } else { "" }, part, if is_followed { "-" } else { "" }].concat(),
+                );
+                known()[table].insert(part.into(), own);
                 own
             });
-            total = (total + own).over(if start > 0 { seam } else { Self(0) });
+            total = (total + own).over(if follows { *SEAM } else { Self(0) });
             start = end;
         }
         total
@@ -81,16 +82,6 @@ impl Tokens {
             std::cmp::Ordering::Equal => "0".into(),
         }
     }
-}
-
-/// The starts of some list items and headings. Each is chosen by its own line, so an edit moves no other cut.
-fn cuts(text: &str) -> impl Iterator<Item = usize> {
-    let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
-    starts.filter(|&at| {
-        let rest = &text.as_bytes()[at..];
-        let length = || memchr::memchr(b'\n', rest).unwrap_or(rest.len());
-        rest.starts_with(b"## ") || rest.starts_with(b"- ") && (length() > 400 || length().is_multiple_of(8))
-    })
 }
 
 impl Add for Tokens {
@@ -140,7 +131,7 @@ mod tests {
         for _ in 0..5000 {
             let text: String = (0..rng.usize(1..40)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect();
             assert_eq!(Tokens::count_in_parts(&text), Tokens::count_whole(&text), "{text:?}");
-            parts += cuts(&text).count();
+            parts += cuts(&text, 0).count();
         }
         assert!(parts > 3000, "{parts}");
     }

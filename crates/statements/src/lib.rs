@@ -37,7 +37,9 @@ mod text;
 mod vocabulary;
 
 pub use claim::Claim;
+pub use claims::Reading;
 pub use clash::{Clash, Relation};
 pub use drift::Drift;
 pub use extensions::{Extensions, Family, Slot, SlotValue};
+pub use grammar::Surroundings;
 pub use vocabulary::Vocabulary;

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use ctxgate_context::{Document, FileId, Resolved, is_importable};
+use ctxgate_context::{Document, FileId, Resolved, document::shifted, is_importable};
 
 use crate::{prelude::*, text::verbatim};
 
@@ -23,15 +23,19 @@ const WIDE_SIGN: &str = "＠";
 
 pub(super) fn candidates(document: &Document) -> Arc<Vec<Candidate>> {
     document.derived(|document| {
-        let visible = document.visible();
-        let hidden = if document.has_at_sign { verbatim(&visible) } else { return Vec::new() };
+        if !document.has_at_sign {
+            return Vec::new();
+        }
+        let shift =
+            |all: &mut Vec<_>, own: &Vec<_>, start| all.extend(own.iter().map(|span| shifted(span, start)));
+        let (visible, hidden) =
+            (document.visible(), document.read_in_parts(|part| verbatim(&part.visible()), shift));
         let is_in_prose = |at: &usize| {
             !hidden.get(hidden.partition_point(|part| part.end <= *at)).is_some_and(|part| part.contains(at))
         };
-        let signs = visible
-            .match_indices('@')
-            .chain(visible.match_indices(WIDE_SIGN))
-            .map(|(at, _)| at)
+        let signs = ["@", WIDE_SIGN]
+            .into_iter()
+            .flat_map(|sign| memchr::memmem::find_iter(visible.as_bytes(), sign))
             .filter(is_in_prose);
         signs.take(MAX_CANDIDATES).flat_map(|at| at_sign(&visible, at)).collect()
     })

@@ -124,7 +124,9 @@ impl CodexCut {
     /// `others` are further cuts with the same cause.
     fn finding(&self, side: &Side, cut: &Cut, others: &[&Cut]) -> Option<Finding> {
         let (load, largest) = (cut.first_loss()?, side.show(cut.largest()?));
-        let document = Arc::new(Document::plain(lossy(&load.file.bytes).into()));
+        let known = side.world.layout().find(&load.file.real).map(|id| side.world.document(id).clone());
+        let known = known.filter(|document| document.source.as_bytes() == load.file.bytes);
+        let document = known.unwrap_or_else(|| Arc::new(Document::plain(lossy(&load.file.bytes).into())));
         let (path, at) = (side.show(&load.path), document.source.floor_char_boundary(load.kept));
         let line = document.line_of(at);
         let verb =

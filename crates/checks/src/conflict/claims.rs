@@ -1,13 +1,11 @@
 //! The statements of each file, and which of them clash.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use ctxgate_compare::Side;
-use ctxgate_context::{Document, FileId};
-use ctxgate_statements::{Claim, Clash, Extensions, Relation, Vocabulary};
+use ctxgate_compare::{Side, hash};
+use ctxgate_context::{Document, FileId, document::Part};
+use ctxgate_statements::{Claim, Clash, Extensions, Reading, Relation, Vocabulary};
+use rustc_hash::FxHashMap;
 
 /// Reads documents by the vocabulary of one policy.
 pub(crate) struct Claims {
@@ -60,17 +58,25 @@ const MAX_STANCES: usize = 60;
 const MAX_REPEATS: usize = 3;
 
 fn read(claims: &Claims, document: &Document) -> Vec<Claim> {
-    let mut all = claims.vocabulary.claims(&document.visible());
-    all.sort_by_key(|claim| (claim.subject, !claim.is_absolute(), claim.span.start));
-    let mut seen = BTreeMap::new();
-    all.retain(|claim| {
-        *seen
-            .entry((claim.subject, claim.stance, claim.is_absolute()))
-            .and_modify(|times| *times += 1)
-            .or_insert(1)
-            <= MAX_REPEATS
-    });
+    // Each part is read once for each of the surroundings in which it stands.
+    let add = |before: Reading, part: &Part| {
+        let read = |part: &Document| claims.vocabulary.read(&part.visible(), before.after.clone());
+        let own = part.document.derived_as(hash((claims.variant, &before.after)) as usize, read);
+        before.followed_by(&own, part.start)
+    };
+    let mut all = match document.parts().iter().try_fold(Reading::default(), add) {
+        Some(reading) if !document.parts().is_empty() => reading.finish(),
+        _ => claims.vocabulary.claims(&document.visible()),
+    };
+    all.sort_by_cached_key(|claim| (claim.subject, !claim.is_absolute(), claim.span.start));
+    let mut seen = FxHashMap::with_capacity_and_hasher(all.len(), Default::default());
+    all.retain(|claim| *seen.entry(gist(claim)).and_modify(|times| *times += 1).or_insert(1) <= MAX_REPEATS);
     all
+}
+
+/// Claims with the same gist clash with the same others, and as gravely.
+pub(super) fn gist(claim: &Claim) -> (u64, u64, bool) {
+    (claim.subject, claim.stance, claim.is_absolute())
 }
 
 /// Stops the run if a file has so many absolute statements on one subject that an error could be missed.

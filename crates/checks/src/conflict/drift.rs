@@ -23,11 +23,10 @@ pub(super) fn find(change: &Change) -> Vec<Finding> {
         claims.vocabulary.drift(&older.document(old).visible(), &side.world.document(id).visible(), other)
     };
     // Held against their older selves, a file's changed blocks show every statement whose value changed.
-    // A copy of such a
-    // statement has its longest word, which spares parsing the files that do not.
+    // A copy of such a statement has its longest word, which spares parsing the files that do not.
     let altered = change.rewritten().into_par_iter().with_min_len(4).filter_map(|(id, old)| {
         let old = old.filter(|_| side.is_prose(id))?;
-        let versions = [older.document(old).visible(), side.world.document(id).visible()];
+        let versions = blocks::changed_sections([older.document(old), side.world.document(id)]);
         let [before, after] =
             blocks::differing([&versions[0], &versions[1]], is_frame).map(|blocks| blocks.concat());
         let longest = |text: &str| {
@@ -92,6 +91,7 @@ fn is_frame(block: &str) -> bool {
     let block = block.trim();
     block.starts_with(['#', '|'])
         || block.ends_with([':', '*'])
-        || block.contains("```")
-        || block.contains("~~~")
+        || ["```", "~~~"]
+            .iter()
+            .any(|fence| memchr::memmem::find(block.as_bytes(), fence.as_bytes()).is_some())
 }

@@ -7,12 +7,13 @@ mod finding;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use claims::Claims;
-use claims::{clashes, may_clash, refuse_too_many};
+use claims::{clashes, gist, may_clash, refuse_too_many};
 use ctxgate_compare::pairs;
 use ctxgate_context::{FileId, World, home, limits};
 use ctxgate_statements::{Claim, Relation};
 pub use finding::Conflict;
 use finding::subject;
+use rustc_hash::FxHashSet;
 
 use crate::prelude::*;
 
@@ -22,14 +23,9 @@ impl StateCheck for Conflict {
         // An edit matters only if a claim came or went that clashes with one in a file beside it.
         let matters = |side: &Side, other: &Side, id: FileId| {
             let (own, kept) = (claims.in_file(side, id), claims.in_file(other, id));
-            let kept = BTreeSet::from_iter(
-                kept.iter().map(|claim| (claim.subject, claim.stance, claim.is_absolute())),
-            );
-            let changed: Vec<Claim> = own
-                .iter()
-                .filter(|claim| !kept.contains(&(claim.subject, claim.stance, claim.is_absolute())))
-                .cloned()
-                .collect();
+            let kept = FxHashSet::from_iter(kept.iter().map(gist));
+            let changed: Vec<Claim> =
+                own.iter().filter(|claim| !kept.contains(&gist(claim))).cloned().collect();
             let others = || claims.in_each(side, &pairs::companions(side, id));
             may_clash(&claims, &own, &own)
                 || !changed.is_empty() && others().iter().any(|other| may_clash(&claims, &changed, other))

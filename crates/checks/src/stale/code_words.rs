@@ -27,10 +27,13 @@ fn is_in_word(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
+fn is_text(bytes: &[u8]) -> bool {
+    memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_none()
+}
+
 /// The words that are long enough to be symbols. A binary file has none.
 pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let is_text = memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_none();
-    bytes[..if is_text { bytes.len() } else { 0 }]
+    bytes[..if is_text(bytes) { bytes.len() } else { 0 }]
         .split(|byte| !is_in_word(byte))
         .filter(|word| word.len() >= 6)
 }
@@ -76,7 +79,9 @@ pub(super) fn removed<'d>(
             && is_code(&changed.path)
     };
     let lost = |changed: &'d Changed| {
-        let Some(before) = older.bytes_at_hand(&changed.path) else { return Vec::new() };
+        let Some(before) = older.bytes_at_hand(&changed.path).filter(|bytes| is_text(bytes)) else {
+            return Vec::new();
+        };
         let after = match (newer.bytes_at_hand(&changed.path), changed.after) {
             // It is too large to read, and may well have them still.
             (None, Some((Kind::File, _))) => return Vec::new(),
@@ -89,11 +94,7 @@ pub(super) fn removed<'d>(
         if gone.len() <= FEW {
             gone.retain(|word| !has_word(&after, word));
         }
-        let is_text = words(&before).next().is_some();
-        gone.into_iter()
-            .filter(|_| is_text)
-            .map(|word| (String::from_utf8_lossy(word).into_owned(), &*changed.path))
-            .collect()
+        gone.into_iter().map(|word| (String::from_utf8_lossy(word).into_owned(), &*changed.path)).collect()
     };
     let files: Vec<&Changed> = delta.iter().filter(has_lost_text).collect();
     let found: Vec<Vec<_>> = files.into_par_iter().with_min_len(16).map(lost).collect();
@@ -118,7 +119,11 @@ impl Sightings {
         let is_done = AtomicBool::new(symbols.is_empty());
         let sightings = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let search = |path: &str, bytes: &[u8]| {
-            for word in words(bytes).filter(|word| {
+            // A few words are sooner looked for than a file is split into all of its own.
+            let few = wanted.keys().copied().filter(|word| is_text(bytes) && has_word(bytes, word));
+            let found: &mut dyn Iterator<Item = &[u8]> =
+                if symbols.len() <= 16 { &mut { few } } else { &mut words(bytes) };
+            for word in found.filter(|word| {
                 wanted.get(word).is_some_and(|open| open.load(Relaxed) && open.swap(false, Relaxed))
             }) {
                 sightings().insert(String::from_utf8_lossy(word).into(), path.into());

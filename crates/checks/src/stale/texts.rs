@@ -12,7 +12,7 @@ use std::{
 use aho_corasick::AhoCorasick;
 use ctxgate_compare::hash;
 use ctxgate_context::{
-    AbsPath, Document, FileId, Instructions, Scope, file_name, memory::Note, snapshot::Node,
+    AbsPath, Document, FileId, Instructions, Scope, document::lines, file_name, memory::Note, snapshot::Node,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -90,7 +90,12 @@ impl<'a> Text<'a> {
         let Some(path) = change.newer.inside(self.real) else { return false };
         let [before, after] =
             [&change.older, change.newer].map(|side| side.world.snapshot().node(path).map(Node::id));
-        before.is_some() && before == after || change.had_line(self.line(span))
+        let line = self.line(span);
+        let stands_in =
+            |older: &Arc<Document>| lines(&older.source).any(|own| own.trim_end() == line.trim_end());
+        before.is_some() && before == after
+            || change.older.document_at(path).is_some_and(stands_in)
+            || change.had_line(line)
     }
 
     /// The path from the root, and the line of `span`, by which history knows it.
@@ -116,7 +121,7 @@ struct Index {
 #[derive(Default)]
 struct Known {
     names: FxHashSet<u64>,
-    /// By their addresses. The library keeps every document for the whole run.
+    /// The documents, or the parts of large ones, by their addresses. All are kept for the whole run.
     documents: FxHashSet<usize>,
     /// The latest few worlds whose texts are all in here.
     worlds: VecDeque<Instructions>,
@@ -128,11 +133,18 @@ impl Known {
         if self.worlds.iter().any(|known| known.is_same(&own)) {
             return;
         }
-        let mut new = Text::all(side);
-        new.retain(|text| self.documents.insert(Arc::as_ptr(text.document).addr()));
-        for (text, mentions) in with_mentions(new) {
+        let mut is_new = |document: &&Arc<Document>| self.documents.insert(Arc::as_ptr(document).addr());
+        let mut new = Vec::new();
+        for whole in Text::all(side).iter().map(|text| text.document) {
+            match whole.parts() {
+                _ if !is_new(&whole) => {}
+                [] => new.push(whole),
+                parts => new.extend(parts.iter().map(|part| &part.document).filter(&mut is_new)),
+            }
+        }
+        for (document, mentions) in new.iter().zip(Document::derive_all(&new, 0, mentions::find)) {
             for kind in [NameKind::Symbol, NameKind::File] {
-                self.names.extend(kind.all_in(text, &mentions).map(|name| hash((kind, name))));
+                self.names.extend(kind.all_in(document, &mentions).map(|name| hash((kind, name))));
             }
         }
         self.worlds.truncate(8);
@@ -149,8 +161,8 @@ pub(super) enum NameKind {
 }
 
 impl NameKind {
-    fn all_in<'a>(self, text: Text<'a>, mentions: &'a Mentions) -> impl Iterator<Item = &'a str> {
-        let symbols = mentions.symbols.iter().map(|span| &text.document.source[span.clone()]);
+    fn all_in<'a>(self, document: &'a Document, mentions: &'a Mentions) -> impl Iterator<Item = &'a str> {
+        let symbols = mentions.symbols.iter().map(|span| &document.source[span.clone()]);
         let files = mentions.paths.iter().map(|mention| file_name(&mention.path));
         symbols.take_while(move |_| self == Self::Symbol).chain(files.take_while(move |_| self == Self::File))
     }
@@ -178,7 +190,7 @@ pub(super) fn naming<'a>(side: &Side<'a>, kind: NameKind, mut names: Vec<&str>) 
     let mut candidates: Vec<Text> = texts.filter(has_any).collect();
     candidates.retain(|text| text.counts(side));
     let candidates = with_mentions(candidates).into_iter();
-    let found =
-        candidates.filter(|(text, mentions)| kind.all_in(*text, mentions).any(|name| names.contains(name)));
+    let found = candidates
+        .filter(|(text, mentions)| kind.all_in(text.document, mentions).any(|name| names.contains(name)));
     found.map(|(text, _)| text).collect()
 }

@@ -9,6 +9,7 @@ pub enum Runner {
     Just,
 }
 
+#[derive(Clone)]
 pub struct Command {
     pub runner: Runner,
     pub name: String,

@@ -3,7 +3,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use ctxgate_context::Document;
+use ctxgate_context::{Document, document::shifted};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::{
@@ -25,6 +25,7 @@ pub struct Mentions {
     pub commands: Vec<Command>,
 }
 
+#[derive(Clone)]
 pub struct PathMention {
     /// Without a fragment, a line number or a trailing `/`.
     pub path: String,
@@ -56,6 +57,11 @@ pub fn of(document: &Document) -> Arc<Mentions> {
 }
 
 pub fn find(document: &Document) -> Mentions {
+    let all = document.read_in_parts(read, Mentions::append);
+    if all.count() < MAX_MENTIONS { all } else { read(document) }
+}
+
+fn read(document: &Document) -> Mentions {
     let visible = document.visible();
     let (mut mentions, mut in_link) = (Mentions::default(), false);
     // The parser splits text at each character that could be markup, and code blocks at each line.
@@ -123,7 +129,7 @@ pub fn find(document: &Document) -> Mentions {
             },
             _ => {}
         }
-        if mentions.paths.len() + mentions.symbols.len() + mentions.commands.len() >= MAX_MENTIONS {
+        if mentions.count() >= MAX_MENTIONS {
             break;
         }
     }
@@ -134,6 +140,21 @@ pub fn find(document: &Document) -> Mentions {
 }
 
 impl Mentions {
+    fn count(&self) -> usize {
+        self.paths.len() + self.symbols.len() + self.commands.len()
+    }
+
+    /// Adds those of the part that starts at `start`.
+    fn append(&mut self, part: &Self, start: usize) {
+        self.paths.extend(
+            part.paths.iter().map(|one| PathMention { span: shifted(&one.span, start), ..one.clone() }),
+        );
+        self.symbols.extend(part.symbols.iter().map(|span| shifted(span, start)));
+        self.commands.extend(
+            part.commands.iter().map(|one| Command { span: shifted(&one.span, start), ..one.clone() }),
+        );
+    }
+
     fn add(&mut self, written: &str, span: Range<usize>, markup: Markup, opens_entry: bool) {
         let path = written.trim_end_matches('/');
         if !matches!(ctxgate_context::file_name(path), "" | "." | "..") {

@@ -2,13 +2,24 @@
 
 use std::{hash::Hasher, ops::Range};
 
-use ctxgate_context::Document;
+use ctxgate_context::{Document, document::lines};
 use rustc_hash::FxHasher;
 
 /// Shorter passages repeat by chance: labels, commands, table rows.
 const MIN_LETTERS: usize = 24;
 /// A code block, a table or a run of short items counts as a whole, and only from this length.
 const MIN_BLOCK: usize = 160;
+
+/// Each letter or digit in lower case, and zero for any other byte.
+const LETTERS: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], u8::MAX);
+    while byte > 0 {
+        table[byte as usize] =
+            if byte.is_ascii_alphanumeric() || !byte.is_ascii() { byte.to_ascii_lowercase() } else { 0 };
+        byte -= 1;
+    }
+    table
+};
 
 pub struct Passage {
     /// Of its letters and digits, so that wrapping, markers and emphasis do not matter.
@@ -26,8 +37,15 @@ struct Open {
 
 impl Open {
     fn add(&mut self, text: &[u8], span: Range<usize>) {
-        let is_letter = |byte: &&u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
-        self.letters.extend(text.iter().filter(is_letter).map(u8::to_ascii_lowercase));
+        // Each byte is written, and only a letter kept: a branch on that would be guessed wrong at every word.
+        let mut end = self.letters.len();
+        self.letters.resize(end + text.len(), 0);
+        let letters = &mut self.letters[..];
+        for &byte in text {
+            letters[end] = LETTERS[usize::from(byte)];
+            end += usize::from(letters[end] != 0);
+        }
+        self.letters.truncate(end);
         self.span.get_or_insert(span.clone()).end = span.end;
     }
 
@@ -45,7 +63,7 @@ impl Open {
 pub fn find(document: &Document) -> Vec<Passage> {
     let (visible, mut passages) = (document.visible(), Vec::new());
     let (mut prose, mut block, mut fence, mut at) = (Open::default(), Open::default(), None, 0);
-    for line in visible.split_inclusive('\n').chain([""]) {
+    for line in lines(&visible).chain([""]) {
         let text = line.trim();
         let start = at + line.len() - line.trim_start().len();
         let span = start..start + text.len();

@@ -26,6 +26,13 @@ impl Document {
         })
     }
 
+    /// Frees what has been put together from its parts, for a version that is unlikely to be looked at again.
+    pub fn forget(&self) {
+        if self.parts.get().is_some_and(|parts| !parts.is_empty()) {
+            self.derived.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        }
+    }
+
     /// This document's `T`, which `compute` makes the first time that it is asked for.
     pub fn derived<T: Send + Sync + 'static>(&self, compute: impl FnOnce(&Self) -> T) -> Arc<T> {
         self.derived_as(0, compute)

@@ -8,7 +8,7 @@ use std::{borrow::Cow, ops::Range};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use rustc_hash::FxHashMap;
 
-use super::is_space;
+use super::{Part, is_space, shifted};
 
 #[derive(Clone, Debug)]
 pub struct Import {
@@ -24,6 +24,20 @@ pub struct Import {
 pub(super) struct Scan {
     pub imports: Vec<Import>,
     pub comments: Vec<Range<usize>>,
+    /// Where in `imports` each target is.
+    seen: FxHashMap<String, usize>,
+}
+
+impl Scan {
+    /// Keeps one import of each target: the first in prose, or else the first.
+    fn add(&mut self, import: Import) {
+        let at = *self.seen.entry(import.target.clone()).or_insert(self.imports.len());
+        match self.imports.get_mut(at) {
+            Some(known) if import.in_prose && !known.in_prose => *known = import,
+            Some(_) => {}
+            None => self.imports.push(import),
+        }
+    }
 }
 
 enum Block {
@@ -35,7 +49,6 @@ enum Block {
 struct Scanner<'a> {
     source: &'a str,
     scan: Scan,
-    seen: FxHashMap<String, usize>,
     blocks: Vec<Block>,
     /// How many code blocks and images are open.
     hidden: usize,
@@ -45,20 +58,28 @@ struct Scanner<'a> {
     nodes: Vec<Range<usize>>,
 }
 
-pub(super) fn scan(source: &str, start: usize) -> Scan {
+pub(super) fn scan<'p>(source: &str, start: usize, parts: impl FnOnce() -> &'p [Part]) -> Scan {
     let body = &source[start..];
     if !body.contains('@') && memchr::memmem::find(body.as_bytes(), b"<!--").is_none() {
         return Scan::default();
     }
-    let mut scanner = Scanner { source, ..Scanner::default() };
-    for (event, range) in Parser::new(&with_plain_tags(body)).into_offset_iter() {
-        scanner.step(&event, range.start + start..range.end + start);
+    let (mut scanner, parts) = (Scanner { source, ..Scanner::default() }, parts());
+    for Part { start, document } in parts {
+        scanner.scan.comments.extend(document.comments.iter().map(|comment| shifted(comment, *start)));
+        for import in &document.imports {
+            scanner.scan.add(Import { span: shifted(&import.span, *start), ..import.clone() });
+        }
+    }
+    if parts.is_empty() {
+        for (event, range) in Parser::new(&with_plain_tags(body)).into_offset_iter() {
+            scanner.step(&event, shifted(&range, start));
+        }
     }
     scanner.scan
 }
 
 /// The client takes `<a_b>` for a tag and CommonMark does not, so the parser gets `<a-b>`.
-fn with_plain_tags(body: &str) -> Cow<'_, str> {
+pub(super) fn with_plain_tags(body: &str) -> Cow<'_, str> {
     let mut copy = Cow::Borrowed(body);
     for at in memchr::memchr_iter(b'<', body.as_bytes()) {
         let start = at + 1 + usize::from(body[at + 1..].starts_with('/'));
@@ -187,18 +208,11 @@ impl Scanner<'_> {
             next = at + 1 + written.len();
             let Some(path) = clean(written) else { continue };
             let start = node.start + at;
-            let import =
-                Import { target: path.replace("\\ ", " "), span: start..start + 1 + path.len(), in_prose };
-            match self.seen.get(&import.target) {
-                Some(&known) if in_prose && !self.scan.imports[known].in_prose => {
-                    self.scan.imports[known] = import
-                }
-                Some(_) => {}
-                None => {
-                    self.seen.insert(import.target.clone(), self.scan.imports.len());
-                    self.scan.imports.push(import);
-                }
-            }
+            self.scan.add(Import {
+                target: path.replace("\\ ", " "),
+                span: start..start + 1 + path.len(),
+                in_prose,
+            });
         }
     }
 }

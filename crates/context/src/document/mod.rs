@@ -4,6 +4,7 @@ mod derived;
 mod frontmatter;
 mod library;
 mod markdown;
+pub(crate) mod parts;
 mod sections;
 
 use std::{
@@ -16,6 +17,7 @@ use std::{
 pub use frontmatter::{Frontmatter, Yaml};
 pub use library::Library;
 pub use markdown::Import;
+pub use parts::{Part, shifted};
 pub use sections::Section;
 
 use crate::{Tokens, pattern::RulePattern};
@@ -28,6 +30,15 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// [`String::from_utf8_lossy`], which takes several times as long as the strict check does on valid text.
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+/// The lines of a text with their ends. On long lines it is several times as fast as [`str::split_inclusive`].
+pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let line;
+        (line, text) = text.split_at(memchr::memchr(b'\n', text.as_bytes()).map_or(text.len(), |at| at + 1));
+        Some(line).filter(|line| !line.is_empty())
+    })
 }
 
 /// White space as JavaScript has it.
@@ -53,14 +64,25 @@ pub struct Document {
     tokens: OnceLock<Tokens>,
     line_starts: OnceLock<Vec<usize>>,
     text_hash: OnceLock<u64>,
+    parts: OnceLock<Vec<Part>>,
     derived: derived::Derived,
 }
 
 impl Document {
     pub fn parse(source: Arc<str>) -> Self {
+        Self::parse_with(source, OnceLock::new())
+    }
+
+    /// The same without any use of [`Document::parts`].
+    pub fn parse_whole(source: Arc<str>) -> Self {
+        Self::parse_with(source, Vec::new().into())
+    }
+
+    fn parse_with(source: Arc<str>, parts: OnceLock<Vec<Part>>) -> Self {
         let frontmatter = Frontmatter::parse(&source);
         let body_start = frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.end);
-        let scan = markdown::scan(&source, body_start);
+        let scan =
+            markdown::scan(&source, body_start, || parts.get_or_init(|| parts::split(&source, body_start)));
         let edited = (!scan.comments.is_empty()).then(|| {
             let mut text = String::with_capacity(source.len());
             let mut at = body_start;
@@ -76,6 +98,7 @@ impl Document {
             comments: scan.comments,
             body_start,
             edited,
+            parts,
             ..Self::plain(source)
         }
     }
@@ -83,7 +106,9 @@ impl Document {
     /// Text that loads as it stands.
     pub fn plain(source: Arc<str>) -> Self {
         Self {
-            has_at_sign: source.contains('@') || source.contains("＠"),
+            has_at_sign: ["@", "＠"]
+                .iter()
+                .any(|sign| memchr::memmem::find(source.as_bytes(), sign.as_bytes()).is_some()),
             source,
             too_large: false,
             frontmatter: None,
@@ -95,6 +120,7 @@ impl Document {
             tokens: OnceLock::new(),
             line_starts: OnceLock::new(),
             text_hash: OnceLock::new(),
+            parts: Vec::new().into(),
             derived: Default::default(),
         }
     }

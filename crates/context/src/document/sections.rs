@@ -1,6 +1,6 @@
 //! What each heading's part of a file costs.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use pulldown_cmark::{Event, Parser, Tag};
 use serde::Serialize;
@@ -22,43 +22,57 @@ pub struct Section {
     pub span: Range<usize>,
 }
 
+#[derive(Clone)]
+struct Heading {
+    start: usize,
+    depth: usize,
+    line: String,
+}
+
+fn headings(document: &Document) -> Vec<Heading> {
+    let visible = document.visible();
+    let heading = |(event, span): (Event, Range<usize>)| {
+        let Event::Start(Tag::Heading { level, .. }) = event else { return None };
+        Some(Heading {
+            start: span.start,
+            depth: level as usize,
+            line: visible[span].lines().next()?.trim().into(),
+        })
+    };
+    Parser::new(&visible).into_offset_iter().filter_map(heading).collect()
+}
+
 impl Document {
     /// Each section before those in it. The text under each heading is counted on its own, so a sum can
     /// differ from the file's count by a few tokens.
     pub fn sections(&self) -> Vec<Section> {
-        let visible = self.visible();
-        let mut starts = vec![(self.body_start, 0, "")];
-        for (event, range) in Parser::new(&visible).into_offset_iter() {
-            if let Event::Start(Tag::Heading { level, .. }) = event {
-                let start = range.start;
-                starts.push((
-                    start,
-                    level as usize,
-                    visible[range].lines().next().unwrap_or_default().trim(),
-                ));
-            }
-        }
-        let ends = starts.iter().skip(1).map(|(start, ..)| *start).chain([visible.len()]);
+        let shift = |all: &mut Vec<Heading>, own: &Vec<Heading>, by| {
+            all.extend(own.iter().map(|heading| Heading { start: heading.start + by, ..heading.clone() }))
+        };
+        let mut headings = self.read_in_parts(headings, shift);
+        headings.insert(0, Heading { start: self.body_start, depth: 0, line: String::new() });
+        let ends = Vec::from_iter(headings[1..].iter().map(|next| next.start).chain([self.source.len()]));
+        let count = if self.parts().is_empty() { Tokens::count } else { Tokens::count_in_parts };
         let (mut sections, mut open) = (Vec::<Section>::new(), Vec::<usize>::new());
-        for (&(start, depth, heading), end) in starts.iter().zip(ends) {
-            let tokens = Tokens::count(self.without_comments(start..end).trim());
+        for (Heading { start, depth, line: heading }, end) in headings.into_iter().zip(ends) {
+            let tokens = count(self.without_comments(start..end).trim());
             open.retain(|&at| (1..depth).contains(&sections[at].depth));
             for &at in &open {
                 (sections[at].tokens, sections[at].span.end) = (sections[at].tokens + tokens, end);
             }
             open.push(sections.len());
-            let (heading, line) = (heading.into(), self.line_of(start));
-            sections.push(Section { heading, line, tokens, depth, span: start..end });
+
+            sections.push(Section { heading, line: self.line_of(start), tokens, depth, span: start..end });
         }
         sections.retain(|section| section.tokens.0 > 0);
         sections
     }
 
-    fn without_comments(&self, span: Range<usize>) -> String {
-        let (mut text, mut at) = (String::new(), span.start);
+    fn without_comments(&self, span: Range<usize>) -> Cow<'_, str> {
+        let (mut text, mut at) = (Cow::Borrowed(""), span.start);
         let first = self.comments.partition_point(|comment| comment.end <= span.start);
         for comment in self.comments[first..].iter().take_while(|comment| comment.start < span.end) {
-            text.push_str(&self.source[at..comment.start.max(at)]);
+            text += &self.source[at..comment.start.max(at)];
             at = comment.end.min(span.end);
         }
         text + &self.source[at..span.end]

@@ -6,12 +6,16 @@ mod commands;
 mod imports;
 mod orders;
 mod prefilter;
+mod reading;
 mod reconcile;
 mod scope;
 mod slots;
 
+use reading::Afterthought;
+pub use reading::Reading;
+
 use crate::claim::{Claim, Exception, Narrowing, Position, Terms};
-use crate::grammar::{self, Departure, Directive, Force, Form, Source, Statement, Tone};
+use crate::grammar::{self, Departure, Directive, Force, Form, Source, Statement, Surroundings, Tone};
 use crate::key::{Key, stem, stems};
 use crate::text::{Token, WordKinds, areas_of};
 use crate::vocabulary::{Areas, Class, Sense, Trait, Vocabulary};
@@ -19,24 +23,26 @@ use crate::vocabulary::{Areas, Class, Sense, Trait, Vocabulary};
 impl Vocabulary {
     /// Every claim that a Markdown text makes, in order.
     pub fn claims(&self, markdown: &str) -> Vec<Claim> {
+        self.read(markdown, Surroundings::default()).finish()
+    }
+
+    /// Reads a part that starts its document, or that starts with an unindented heading or list item.
+    pub fn read(&self, markdown: &str, mut around: Surroundings) -> Reading {
         let mut collector = Collector {
             vocabulary: self,
             markdown,
             claims: Vec::new(),
             block: 0,
-            previous_block_start: 0,
+            previous_block_start: None,
             block_start: 0,
+            opening: None,
             directory: Key::NONE,
         };
-        let summary = grammar::read(&self.lexicon, markdown, |statement| collector.read(statement));
+        let summary =
+            grammar::read(&self.lexicon, markdown, &mut around, |statement| collector.read(statement));
         collector.close_block();
-        reconcile::document(&mut collector.claims);
-        for claim in &mut collector.claims {
-            claim.terms.lets_nested_differ |= summary.defers_to_inner;
-            claim.terms.overrides_outer = summary.overrides_outer;
-            claim.seal();
-        }
-        collector.claims
+        let Collector { claims, previous_block_start: last_block_start, opening, .. } = collector;
+        Reading { claims, summary, last_block_start, opening, after: around }
     }
 }
 
@@ -46,9 +52,10 @@ struct Collector<'a> {
     markdown: &'a str,
     claims: Vec<Claim>,
     block: usize,
-    /// Where the claims of the previous block and of this block start.
-    previous_block_start: usize,
+    /// Where the claims of the previous block start, if that is in this text, and where those of this block do.
+    previous_block_start: Option<usize>,
     block_start: usize,
+    opening: Option<Afterthought>,
     /// The directory that a shell block has changed to.
     directory: Key,
 }
@@ -121,20 +128,24 @@ impl Collector<'_> {
         }
         let is_alone =
             statement.tokens.iter().all(|token| !token.is_term() && token.sense() != Some(Sense::Use));
-        for claim in &mut self.claims[self.previous_block_start..self.block_start] {
-            if first.key == stem!("exception") {
-                claim.terms.exception = Exception::Stated;
-                claim.terms.lets_nested_differ |= statement.frame.excepts_path;
-            } else if is_alone && (first.class == Class::Pointer || first.has(Trait::Difference)) {
-                claim.terms.departure = claim.terms.departure.max(departure);
+        let afterthought = if first.key == stem!("exception") {
+            Some(Afterthought::Exception { excepts_path: statement.frame.excepts_path })
+        } else {
+            (is_alone && (first.class == Class::Pointer || first.has(Trait::Difference)))
+                .then_some(Afterthought::Departure(departure))
+        };
+        match (self.previous_block_start.replace(self.block_start), afterthought) {
+            (Some(start), Some(afterthought)) => {
+                afterthought.apply(&mut self.claims[start..self.block_start])
             }
+            (None, _) => self.opening = afterthought,
+            _ => {}
         }
-        self.previous_block_start = self.block_start;
     }
 
     fn close_block(&mut self) {
         reconcile::block(&mut self.claims, self.block_start);
-        self.previous_block_start = self.block_start;
+        self.previous_block_start = (self.block > 0).then_some(self.block_start);
         self.block_start = self.claims.len();
         self.directory = Key::NONE;
     }

@@ -56,7 +56,7 @@ impl Vocabulary {
     fn shapes<'a>(&self, markdown: &'a str) -> Vec<Shape<'a>> {
         let mut shapes = Vec::new();
         let mut command = Vec::new();
-        grammar::read(&self.lexicon, markdown, |statement| match statement.source {
+        grammar::read(&self.lexicon, markdown, &mut Default::default(), |statement| match statement.source {
             Source::Prose => shapes.extend(Shape::of(markdown, statement, statement.tokens)),
             Source::Command => {
                 tokenize(&self.lexicon, markdown, statement.span.clone(), &mut command);

@@ -9,7 +9,7 @@ use crate::text::Token;
 use crate::vocabulary::{Class, Sense, Trait};
 
 /// The directives of a sentence whose asides have been moved to its end.
-pub(crate) fn parse<'a>(sentence: Phrase<'a>, frame: &Frame<'a>) -> Vec<Directive<'a>> {
+pub(crate) fn parse<'a>(sentence: Phrase<'a>, frame: &Frame) -> Vec<Directive<'a>> {
     if sentence.last().is_none_or(|last| last.class == Class::Question) {
         return Vec::new();
     }
@@ -74,7 +74,7 @@ pub(crate) fn parse<'a>(sentence: Phrase<'a>, frame: &Frame<'a>) -> Vec<Directiv
 }
 
 struct Parser<'a, 'f> {
-    frame: &'f Frame<'a>,
+    frame: &'f Frame,
     tone: Tone,
     label: Phrase<'a>,
     lead: Phrase<'a>,

@@ -37,7 +37,7 @@ pub(crate) enum Form {
     Label,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(crate) struct Verb<'a> {
     pub text: &'a str,
     pub key: Key,
@@ -46,6 +46,12 @@ pub(crate) struct Verb<'a> {
 
 impl<'a> Verb<'a> {
     pub const USE: Self = Self { text: "use", key: stem!("use"), sense: Sense::Use };
+
+    /// For a frame, which outlives its text. Of the known verbs only a few phrases have no base form to stand in.
+    pub fn lasting(token: &Token<'_>) -> Verb<'static> {
+        let Verb { text, key, sense } = Verb::of(token);
+        Verb { text: token.word.base.unwrap_or_else(|| text.to_owned().leak()), key, sense }
+    }
 
     pub fn of(token: &Token<'a>) -> Self {
         match token.class {

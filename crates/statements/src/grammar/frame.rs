@@ -9,7 +9,7 @@ use crate::text::{Token, areas_of};
 use crate::vocabulary::{Areas, Class, Sense, Trait};
 
 /// How to take a statement that does not itself say whether it is an order or a ban.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Tone {
     #[default]
     Plain,
@@ -21,11 +21,11 @@ pub(crate) enum Tone {
 
 /// What the text above a statement says about it. A "title" here is any such text: a heading, a line that
 /// introduces a list, a label before a colon, or the header of a column.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Frame<'a> {
+#[derive(Clone, Copy, Debug, Default, Hash)]
+pub(crate) struct Frame {
     pub tone: Tone,
     /// The verb of "Never edit:".
-    pub verb: Option<Verb<'a>>,
+    pub verb: Option<Verb<'static>>,
     pub areas: Areas,
     /// What the document's title suggests, which is less sure than `areas`.
     pub hint: Areas,
@@ -51,7 +51,7 @@ pub(crate) struct Frame<'a> {
 }
 
 /// The latest few words, each as half of its key, since a frame is copied for every sentence.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub(crate) struct Cues([u32; Self::MOST]);
 
 impl Cues {
@@ -72,9 +72,9 @@ impl Cues {
     }
 }
 
-impl<'a> Frame<'a> {
+impl Frame {
     /// The frame under a document's title, which mostly names the project.
-    pub(super) fn under_title(&self, title: &[Token<'a>]) -> Self {
+    pub(super) fn under_title(&self, title: Phrase<'_>) -> Self {
         let inner = self.under(title);
         let areas = if !inner.topic.is_none() { Areas::NONE } else { inner.areas & Areas::LANGUAGES };
         let tone = if !inner.topic.is_none() { Tone::Plain } else { inner.tone };
@@ -91,7 +91,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The frame under a heading, a lead-in or a label.
-    pub(super) fn under(&self, title: &[Token<'a>]) -> Self {
+    pub(super) fn under(&self, title: Phrase<'_>) -> Self {
         let mut frame = *self;
         frame.areas = areas_of(title).within(self.areas);
         frame.departure = self.departure.max(Departure::of(title));
@@ -112,7 +112,7 @@ impl<'a> Frame<'a> {
         }
         let head = head_length(title);
         if let Some((tone, verb)) = tone_of(title, &title[..head]) {
-            (frame.tone, frame.verb) = (tone, verb);
+            (frame.tone, frame.verb) = (tone, verb.map(Verb::lasting));
         }
         for adjunct in adjuncts(&title[head..]) {
             let narrows = |token: &&Token| token.is_specific() && !token.word.areas.meets(Areas::LANGUAGES);
@@ -177,7 +177,7 @@ fn place_of(title: Phrase<'_>) -> Option<Key> {
 }
 
 /// `head` is the title up to its first preposition.
-fn tone_of<'a>(title: &[Token<'a>], head: &[Token<'a>]) -> Option<(Tone, Option<Verb<'a>>)> {
+fn tone_of<'a>(title: Phrase<'_>, head: Phrase<'a>) -> Option<(Tone, Option<&'a Token<'a>>)> {
     let (mut against, mut favour, mut unsure) = (None, None, false);
     for (at, token) in title.iter().enumerate() {
         let previous = at.checked_sub(1).map(|at| title[at].class);
@@ -222,7 +222,7 @@ fn tone_of<'a>(title: &[Token<'a>], head: &[Token<'a>]) -> Option<(Tone, Option<
         head.iter().all(is_empty) && (head.len() == 1 || head.iter().all(|token| token.class != Class::No));
     // "Never push to main" is a rule of its own, and no lead-in to things not to push.
     let is_bare = is_bare && (verb.is_none() || head.len() == title.len());
-    let verb = verb.map(Verb::of);
+
     let omits = title.iter().any(|token| token.sense() == Some(Sense::Omit) || token.class == Class::Neglect);
     // Under "Do not commit if:" stand conditions, and not things to avoid.
     let is_bare = is_bare

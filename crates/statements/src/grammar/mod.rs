@@ -20,4 +20,5 @@ pub(crate) use departure::Departure;
 pub(crate) use directive::{Directive, Force, Form, Phrase, Verb, adjuncts};
 pub(crate) use frame::Tone;
 pub(crate) use predicate::LONGEST_GUESS;
-pub(crate) use walker::{LONGEST_SENTENCE, Source, Statement, read};
+pub use walker::Surroundings;
+pub(crate) use walker::{LONGEST_SENTENCE, Source, Statement, Summary, read};

@@ -24,7 +24,7 @@ pub(crate) struct Statement<'a> {
     pub source: Source,
     /// Empty for a command.
     pub tokens: Phrase<'a>,
-    pub frame: &'a Frame<'a>,
+    pub frame: &'a Frame,
     /// Counts blocks from the top of the document.
     pub block: usize,
 }
@@ -36,55 +36,79 @@ pub(crate) enum Source {
     Command,
 }
 
-/// What holds for a document as a whole.
+/// What the text so far means for the text that follows. The default is the top of a document.
+#[derive(Clone, Hash)]
+pub struct Surroundings {
+    /// The open headings by level, above a root that is never closed.
+    headings: Vec<(usize, Frame)>,
+    /// The frame that the last paragraph gives to a list, table or code block right after it.
+    lead_in: Option<Frame>,
+    /// The frame that a lead-in, if it is the last block, gives to a paragraph.
+    announced: Option<Frame>,
+    /// The frames that the current table's header gives its columns.
+    columns: Vec<Frame>,
+    /// How many headings have been read, counted up to two.
+    section: usize,
+    in_table: bool,
+}
+
+impl Default for Surroundings {
+    fn default() -> Self {
+        Self {
+            headings: vec![(0, Frame::default())],
+            lead_in: None,
+            announced: None,
+            columns: Vec::new(),
+            section: 0,
+            in_table: false,
+        }
+    }
+}
+
+/// What a text says of its document as a whole.
 #[derive(Default)]
 pub(crate) struct Summary {
     /// It says that the instruction files further in win.
     pub defers_to_inner: bool,
     /// It says that it wins over those further out.
     pub overrides_outer: bool,
+    pub ends_in_code: bool,
 }
 
-/// Visits each statement in order.
-pub(crate) fn read(lexicon: &Lexicon, markdown: &str, visit: impl FnMut(&Statement<'_>)) -> Summary {
+/// Visits each statement in order, and moves `around` on to the end of the text.
+pub(crate) fn read(
+    lexicon: &Lexicon,
+    markdown: &str,
+    around: &mut Surroundings,
+    visit: impl FnMut(&Statement<'_>),
+) -> Summary {
     let mut reader = BlockWalker {
         lexicon,
         markdown,
         visit,
-        headings: vec![(0, Frame::default())],
+        around,
         items: Vec::new(),
-        lead_in: None,
-        columns: Vec::new(),
         block: 0,
-        section: 0,
-        announced: None,
         summary: Summary::default(),
     };
-    let mut tokens = Vec::new();
-    for block in Blocks::new(markdown) {
+    let (mut blocks, mut tokens) = (Blocks::new(markdown, reader.around.in_table), Vec::new());
+    for block in &mut blocks {
         reader.block += 1;
         reader.read(block, &mut tokens);
     }
-    reader.summary
+    reader.around.in_table = blocks.in_table;
+    Summary { ends_in_code: blocks.in_code, ..reader.summary }
 }
 
 struct BlockWalker<'a, V> {
     lexicon: &'a Lexicon,
     markdown: &'a str,
     visit: V,
-    /// The open headings by level, above a root that is never closed.
-    headings: Vec<(usize, Frame<'a>)>,
+    around: &'a mut Surroundings,
     /// The open list items by indent.
-    items: Vec<(usize, Frame<'a>)>,
-    /// The frame that the last paragraph gives to a list, table or code block right after it.
-    lead_in: Option<Frame<'a>>,
-    /// The frame that a lead-in, if it is the last block, gives to a paragraph.
-    announced: Option<Frame<'a>>,
-    /// The frames that the current table's header gives its columns.
-    columns: Vec<Frame<'a>>,
-    /// How many blocks and headings have been read.
+    items: Vec<(usize, Frame)>,
+    /// How many blocks have been read.
     block: usize,
-    section: usize,
     summary: Summary,
 }
 
@@ -92,10 +116,10 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
     fn read(&mut self, block: Block<'a>, tokens: &mut Vec<Token<'a>>) {
         while self.items.pop_if(|(indent, _)| *indent >= block.indent).is_some() {}
         if block.kind == BlockKind::Paragraph && self.items.is_empty() {
-            self.lead_in = self.announced;
+            self.around.lead_in = self.around.announced;
         }
-        self.announced = None;
-        let outer = self.items.last().map(|(_, frame)| *frame).or(self.lead_in);
+        self.around.announced = None;
+        let outer = self.items.last().map(|(_, frame)| *frame).or(self.around.lead_in);
         let frame = outer.unwrap_or_else(|| self.section_frame());
         match block.kind {
             BlockKind::Heading { level } => self.heading(level, block.span, tokens),
@@ -117,7 +141,7 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
         }
     }
 
-    fn paragraph(&mut self, span: Range<usize>, mut frame: Frame<'a>, tokens: &mut Vec<Token<'a>>) {
+    fn paragraph(&mut self, span: Range<usize>, mut frame: Frame, tokens: &mut Vec<Token<'a>>) {
         tokenize(self.lexicon, self.markdown, span.clone(), tokens);
         let has_colon = tokens.last().is_some_and(|last| last.class == Class::Colon);
         // "See @docs/api.md" is complete, though it has no full stop.
@@ -128,7 +152,7 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
             && is_label(tokens)
             && tokens.iter().all(|token| token.class != Class::Stop);
         if is_title {
-            self.headings.pop_if(|(level, _)| *level == BOLD_LEVEL);
+            self.around.headings.pop_if(|(level, _)| *level == BOLD_LEVEL);
             frame = self.section_frame();
         }
         let inner = self.prose(tokens, frame);
@@ -136,20 +160,20 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
             *item = inner;
         } else if is_title {
             let inner = if is_lead_in(tokens) { inner } else { inner.under(tokens) };
-            self.headings.push((BOLD_LEVEL, frame.scoped_as(&inner)));
-            self.lead_in = Some(inner);
+            self.around.headings.push((BOLD_LEVEL, frame.scoped_as(&inner)));
+            self.around.lead_in = Some(inner);
         } else if is_lead_in(tokens) && !imports {
             // A paragraph under "Bad example:" orders nothing.
             let lapsed = inner.lapsed || inner.tone == Tone::Banned(Force::Shown);
-            self.announced =
+            self.around.announced =
                 is_caption(tokens).then(|| Frame { lapsed, ..self.section_frame().scoped_as(&inner) });
-            self.lead_in = Some(inner);
+            self.around.lead_in = Some(inner);
         }
         self.widen_departure(tokens, inner.departure);
     }
 
-    fn section_frame(&self) -> Frame<'a> {
-        self.headings.last().map(|(_, frame)| *frame).unwrap_or_default()
+    fn section_frame(&self) -> Frame {
+        self.around.headings.last().map(|(_, frame)| *frame).unwrap_or_default()
     }
 
     /// "The rules below override the root's" holds to the end of its section, and so does a departure
@@ -170,8 +194,8 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
         if (general.is_none() && !is_wide) || departure::defers_to_inner(tokens) {
             return;
         }
-        let section = self.headings.iter().rposition(|(level, _)| *level != BOLD_LEVEL).unwrap_or(0);
-        let is_at_top = section == 0 || (self.section == 1 && self.headings[section].0 == 1);
+        let section = self.around.headings.iter().rposition(|(level, _)| *level != BOLD_LEVEL).unwrap_or(0);
+        let is_at_top = section == 0 || (self.around.section == 1 && self.around.headings[section].0 == 1);
         let is_this_file = |pair: &[Token]| pair[0].class == Class::Pointer && pair[1].key == stem!("file");
         if departure == Departure::Departs
             && general.is_some_and(|sentence| is_at_top || sentence.windows(2).any(is_this_file))
@@ -182,26 +206,26 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
                 return;
             }
         }
-        let frames = self.headings[section..].iter_mut().map(|(_, frame)| frame);
-        frames.chain(&mut self.lead_in).for_each(|frame| frame.departure = departure);
+        let frames = self.around.headings[section..].iter_mut().map(|(_, frame)| frame);
+        frames.chain(&mut self.around.lead_in).for_each(|frame| frame.departure = departure);
     }
 
     fn heading(&mut self, level: usize, span: Range<usize>, tokens: &mut Vec<Token<'a>>) {
-        while self.headings.pop_if(|(open, _)| *open >= level).is_some() {}
-        (self.lead_in, self.section) = (None, self.section + 1);
+        while self.around.headings.pop_if(|(open, _)| *open >= level).is_some() {}
+        (self.around.lead_in, self.around.section) = (None, 2.min(self.around.section + 1));
         self.items.clear();
         tokenize(self.lexicon, self.markdown, span, tokens);
         tokens.truncate(LONGEST_SENTENCE);
         let outer = self.section_frame();
-        let is_title = level == 1 && self.section == 1;
+        let is_title = level == 1 && self.around.section == 1;
         let frame = if is_title { outer.under_title(tokens) } else { outer.under(tokens) };
-        self.headings.push((level, frame));
+        self.around.headings.push((level, frame));
         if !Frame::is_only_tone(tokens) {
             self.emit(tokens, Source::Heading, &Frame { departure: frame.departure, ..outer });
         }
     }
 
-    fn code(&mut self, language: &str, span: Range<usize>, outer: Frame<'a>) {
+    fn code(&mut self, language: &str, span: Range<usize>, outer: Frame) {
         if !SHELLS.iter().any(|shell| shell.eq_ignore_ascii_case(language)) {
             return;
         }
@@ -230,17 +254,17 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
         }
     }
 
-    fn header_row(&mut self, row: Range<usize>, outer: Frame<'a>, tokens: &mut Vec<Token<'a>>) {
-        self.columns.clear();
+    fn header_row(&mut self, row: Range<usize>, outer: Frame, tokens: &mut Vec<Token<'a>>) {
+        self.around.columns.clear();
         for cell in cells(self.markdown, row) {
             tokenize(self.lexicon, self.markdown, cell, tokens);
             tokens.truncate(LONGEST_LABEL);
-            self.columns.push(outer.under(tokens));
+            self.around.columns.push(outer.under(tokens));
         }
     }
 
     /// Each cell is read under its column's header, with the row's first cell as its label.
-    fn row(&mut self, row: Range<usize>, outer: Frame<'a>, tokens: &mut Vec<Token<'a>>) {
+    fn row(&mut self, row: Range<usize>, outer: Frame, tokens: &mut Vec<Token<'a>>) {
         let mut label = Vec::new();
         // A cell that is only "❌" or "deprecated" is about the rest of its row.
         let is_verdict = |cell: Range<usize>| {
@@ -253,7 +277,7 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
         let has_verdict = cells(self.markdown, row.clone()).skip(1).any(is_verdict);
         for (column, cell) in cells(self.markdown, row).enumerate() {
             tokenize(self.lexicon, self.markdown, cell, tokens);
-            let mut frame = self.columns.get(column).copied().unwrap_or(outer);
+            let mut frame = self.around.columns.get(column).copied().unwrap_or(outer);
             // In a table of mistakes, the later columns explain and repair them.
             let is_remark = column > 0 && matches!(outer.tone, Tone::Banned(_));
             if (has_verdict || is_remark) && frame.tone == outer.tone {
@@ -279,7 +303,7 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
     }
 
     /// Reads the sentences of a block, and returns the frame for the blocks that it introduces.
-    fn prose(&mut self, tokens: &[Token<'a>], mut frame: Frame<'a>) -> Frame<'a> {
+    fn prose(&mut self, tokens: &[Token<'a>], mut frame: Frame) -> Frame {
         let mut rest = tokens;
         let kinds = WordKinds::of(tokens);
         let may_lapse = lapse::is_possible(kinds);
@@ -296,7 +320,7 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
         for (at, sentence) in sentences.enumerate() {
             let (case, lapsed) =
                 (cases::of_neighbours(sentence), may_lapse && lapse::revokes_neighbours(sentence));
-            let section = self.headings.last_mut().filter(|_| at == 0 && self.items.is_empty());
+            let section = self.around.headings.last_mut().filter(|_| at == 0 && self.items.is_empty());
             for frame in section.map(|(_, frame)| frame).into_iter().chain([&mut frame]) {
                 frame.lapsed |= lapsed;
                 frame.unsure |= case.is_some();
@@ -364,7 +388,7 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
         inner
     }
 
-    fn emit(&mut self, tokens: &[Token<'a>], source: Source, frame: &Frame<'a>) {
+    fn emit(&mut self, tokens: &[Token<'a>], source: Source, frame: &Frame) {
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return };
         let span = first.outer_start()..last.outer_end();
         (self.visit)(&Statement { span, source, tokens, frame, block: self.block });

@@ -28,7 +28,8 @@ pub(crate) struct Blocks<'a> {
     source: &'a str,
     next: Option<Line<'a>>,
     in_list: bool,
-    in_table: bool,
+    pub in_table: bool,
+    pub in_code: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -105,9 +106,9 @@ impl<'a> Line<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(source: &'a str) -> Self {
+    pub fn new(source: &'a str, in_table: bool) -> Self {
         let start = if source.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        Self { source, next: Line::at(source, start), in_list: false, in_table: false }
+        Self { source, next: Line::at(source, start), in_list: false, in_table, in_code: false }
     }
 
     fn take_if(&mut self, wanted: impl FnOnce(&Line<'a>) -> bool) -> Option<Line<'a>> {
@@ -120,8 +121,10 @@ impl<'a> Blocks<'a> {
         let language = opening.text[fence.len()..].split_ascii_whitespace().next().unwrap_or_default();
         let start = opening.after.min(self.source.len());
         let mut end = start;
+        self.in_code = true;
         while let Some(line) = self.take_if(|_| true) {
             if line.text.starts_with(fence) && line.fence() == Some(line.text) {
+                self.in_code = false;
                 break;
             }
             end = line.end();

@@ -149,7 +149,7 @@ pub(super) const FUNCTION_WORDS: &[(Class, &str)] = &[
 ];
 
 /// What a verb does to its object. Verbs of one sense give the same order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Sense {
     Use,
     /// Brings into being. For a phrase that is as good as using it; for a path it is not.

@@ -2,7 +2,10 @@
 
 use std::{ops::Range, sync::Arc};
 
-use ctxgate_context::{Document, document::Section};
+use ctxgate_context::{
+    Document,
+    document::{Section, lines},
+};
 
 use super::{Secrets, is_credential_file};
 
@@ -44,11 +47,11 @@ impl<'a> Masked<'a> {
 
     /// The document's sections, in the order of [`Document::sections`].
     pub fn sections(&self) -> Vec<Section> {
-        let source = self.part(0..self.document.source.len());
-        let lines: Vec<&str> = source.split('\n').collect();
+        let source = &self.document.source;
         let mut sections = self.document.derived(Document::sections).to_vec();
         for section in &mut sections {
-            let line = lines.get(section.line - 1).copied().unwrap_or_default();
+            let start = source[..section.span.start].rfind('\n').map_or(0, |at| at + 1);
+            let line = self.part(start..start + lines(&source[start..]).next().map_or(0, str::len));
             if !line.contains(&section.heading) {
                 section.heading = line.trim_start_matches('\u{feff}').trim().to_owned();
             }

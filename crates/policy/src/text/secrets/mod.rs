@@ -1,11 +1,13 @@
 //! Finds credentials, and keeps them out of output.
 
+mod candidates;
 mod certainty;
 mod masked;
 mod patterns;
 
 use std::{ops::Range, sync::Arc};
 
+use candidates::Candidates;
 pub use certainty::{Certainty, is_credential_file};
 use ctxgate_context::Document;
 pub use masked::Masked;
@@ -37,10 +39,16 @@ impl Secrets {
 
     /// Those in a document's source, which is searched only once.
     pub(crate) fn of(path: &str, document: &Document) -> Arc<Self> {
-        match is_credential_file(path) {
-            true => Arc::new(Self::in_file(path, &document.source)),
-            false => document.derived(|document| Self::find(&document.source)),
+        if is_credential_file(path) {
+            return Arc::new(Self::in_file(path, &document.source));
         }
+        document.derived(|document| match &*document.source {
+            text if memchr::memchr(0, text.as_bytes()).is_some() => Self::between_nuls("", text),
+            text => Self::among(
+                document.read_in_parts(|part| Candidates::find(&part.source), Candidates::append),
+                text,
+            ),
+        })
     }
 
     /// The credentials in the file at `path`, whose name may say that it holds nothing else.
@@ -48,7 +56,7 @@ impl Secrets {
         if text.contains('\0') {
             return Self::between_nuls(path, text);
         }
-        let mut found = Self::by_form(text);
+        let mut found = Self::among(Candidates::find(text), text);
         if is_credential_file(path) {
             found.0.extend(private_parts(path, text).map(Secret::masked_only));
         }
@@ -67,12 +75,12 @@ impl Secrets {
     }
 
     /// Values of a known form, random words near them, and every other place where one of these stands.
-    fn by_form(text: &str) -> Self {
-        let rated = patterns::matches(text).into_iter().filter_map(|(kind, span)| {
+    fn among(candidates: Candidates, text: &str) -> Self {
+        let rated = candidates.forms.into_iter().filter_map(|(kind, span)| {
             certainty::rate(kind, text, span).map(|(span, certainty)| Secret { kind, span, certainty })
         });
         let mut found = Self(rated.collect()).merged();
-        let nearby = found.random_words(text);
+        let nearby = found.near_cues(candidates.random_words, text);
         found.0.extend(nearby.into_iter().map(|span| Secret {
             certainty: certainty::of_bare_value(text, span.clone()),
             ..Secret::masked_only(span)
@@ -86,26 +94,14 @@ impl Secrets {
         let echoes: Vec<_> =
             values.flat_map(|value| text.match_indices(value).map(|(at, _)| at..at + value.len())).collect();
         found.0.extend(echoes.into_iter().map(Secret::masked_only));
-        found
+        found.merged()
     }
 
-    /// Random-looking words that stand near a credential or near a word for one, in whatever form.
-    fn random_words(&self, text: &str) -> Vec<Range<usize>> {
+    /// Those of the random-looking `words` that stand near a credential or near a word for one.
+    fn near_cues(&self, mut words: Vec<Range<usize>>, text: &str) -> Vec<Range<usize>> {
         const NEAR: usize = 100;
-        let is_part = |byte: &u8| {
-            byte.is_ascii_alphanumeric() || byte.is_ascii_graphic() && !b"`\"'|<>()[]{},:=@".contains(byte)
-        };
-        let (mut at, mut found) = (0, Vec::new());
-        for word in text.as_bytes().split(|byte| !is_part(byte)) {
-            // The `-` of `${KEY:-value}`.
-            let span = at + usize::from(word.starts_with(b"-"))..at + word.len();
-            at = span.end + 1;
-            if word.len() < 14
-                || !word.iter().any(u8::is_ascii_digit)
-                || !certainty::is_bare_value(&text[span.clone()], text[..span.start].ends_with(['=', '-']))
-            {
-                continue;
-            }
+        const CUES: &str = "key,secret,token,pass,pwd,auth,credential,login,log in,mysql,redis,cookie";
+        words.retain(|span| {
             let before =
                 text[text.floor_char_boundary(span.start.saturating_sub(NEAR))..span.start].to_lowercase();
             let before = before.rsplit("\n\n").next().unwrap_or_default();
@@ -113,23 +109,9 @@ impl Secrets {
             let is_near = self.0.get(next).is_some_and(|secret| {
                 secret.span.start < span.end + NEAR && secret.certainty > Certainty::Possible
             });
-            let cues = [
-                "key",
-                "secret",
-                "token",
-                "pass",
-                "pwd",
-                "auth",
-                "credential",
-                "login",
-                "log in",
-                "mysql",
-                "redis",
-                "cookie",
-            ];
-            found.extend((is_near || cues.iter().any(|cue| before.contains(cue))).then_some(span));
-        }
-        found
+            is_near || CUES.split(',').any(|cue| before.contains(cue))
+        });
+        words
     }
 
     /// Sorted, with overlaps joined. The sort is stable, so of two patterns for one value the first stays.

@@ -1,8 +1,11 @@
 //! The forms that credentials take.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{
+    ops::Range,
+    sync::{LazyLock, OnceLock},
+};
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex::bytes::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
 
 pub const WEB_TOKEN: &str = "a web token";
 pub const URL: &str = "a password in a URL";
@@ -69,24 +72,19 @@ const PATTERNS: [(&str, &str); 23] = [
     ),
 ];
 
-/// One search tells whether anything is there. Nearly always nothing is, and the rest is never compiled.
-static ANY: LazyLock<Regex> = LazyLock::new(|| compile(&PATTERNS.map(|(_, pattern)| pattern).join("|")));
-static EACH: LazyLock<Vec<Regex>> =
-    LazyLock::new(|| PATTERNS.iter().map(|(_, pattern)| compile(pattern)).collect());
-
-fn compile(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern)
-        .unicode(false)
-        .build()
-        .expect("the patterns are constants that the tests compile")
-}
+/// One search tells which forms are there. Nearly always none is, and nothing more is compiled.
+static ALL: LazyLock<RegexSet> = LazyLock::new(|| {
+    RegexSetBuilder::new(PATTERNS.map(|(_, pattern)| pattern)).unicode(false).build().expect(ARE_VALID)
+});
+static EACH: [OnceLock<Regex>; PATTERNS.len()] = [const { OnceLock::new() }; _];
+const ARE_VALID: &str = "the patterns are constants that the tests compile";
 
 /// Each value that has one of the forms, with its kind. The more specific kinds come first.
 pub fn matches(text: &str) -> Vec<(&'static str, Range<usize>)> {
-    if !ANY.is_match(text.as_bytes()) {
-        return Vec::new();
-    }
-    let each = EACH.iter().zip(PATTERNS).flat_map(|(regex, (kind, _))| {
+    let each = ALL.matches(text.as_bytes()).into_iter().flat_map(|at| {
+        let (kind, pattern) = PATTERNS[at];
+        let regex =
+            EACH[at].get_or_init(|| RegexBuilder::new(pattern).unicode(false).build().expect(ARE_VALID));
         let spans = regex
             .captures_iter(text.as_bytes())
             .filter_map(|captures| Some(captures.iter().skip(1).flatten().next()?.range()));
