@@ -1,5 +1,5 @@
-//! `log`: cost and findings commit by commit. Each world is derived from the one before, so a commit costs
-//! what it changed.
+//! `log`: cost and findings commit by commit. Each world is derived from its child's, so a commit costs
+//! what it changed. Git's packs are also quickest to read in that direction.
 
 use std::{
     sync::{Arc, Mutex, PoisonError},
@@ -58,9 +58,8 @@ impl Entry {
     }
 }
 
-/// What the next commit is derived from.
-struct Previous<'a> {
-    commit: &'a Commit,
+/// A commit's world under its own policy.
+struct Stage {
     world: Arc<World>,
     policy: Arc<Policy>,
     /// Why its own policy is invalid, if it is.
@@ -94,11 +93,11 @@ pub fn entries(
 ) -> Result<Vec<Entry>> {
     // Worlds are derived in order, under this lock, and checked side by side. These are threads of their
     // own, since one of rayon's that waited for a world's lazy parts could take up work that needs them.
-    let chain = keep(Mutex::new((history.iter().enumerate().rev(), None::<Previous>)));
+    let chain = keep(Mutex::new((0..history.len(), None::<Stage>)));
     let next = || {
-        let (commits, previous) = &mut *chain.lock().unwrap_or_else(PoisonError::into_inner);
-        let (at, commit) = commits.next()?;
-        Some(derive(workspace, commit, previous).map(|job| (at, job)))
+        let (places, known) = &mut *chain.lock().unwrap_or_else(PoisonError::into_inner);
+        let at = places.next()?;
+        Some(derive(workspace, &history[at], history.get(at + 1), known).map(|job| (at, job)))
     };
     let work = || {
         let checked = std::iter::from_fn(next).map(|job| job.map(|(at, job)| (at, check(job, with_growth))));
@@ -117,45 +116,48 @@ pub fn entries(
     Ok(entries.into_iter().map(|(_, entry)| entry).collect())
 }
 
-/// Makes `commit` the `latest`.
+/// `known` is the stage of `commit` if the commit before has left one, and becomes that of `next` if that is its parent.
 fn derive<'a>(
     workspace: &'a Workspace,
     commit: &'a Commit,
-    latest: &mut Option<Previous<'a>>,
+    next: Option<&Commit>,
+    known: &mut Option<Stage>,
 ) -> Result<Job<'a>> {
     workspace.verify()?;
     let (repository, mut notes) = (workspace.project.repository()?, Vec::new());
-    let previous = latest.take().filter(|previous| commit.parents.first() == Some(&previous.commit.id));
-    let before = match (&previous, commit.parents.first()) {
-        (Some(previous), _) => previous.world.snapshot().clone(),
-        (None, Some(parent)) => repository.snapshot(&repository.commit(parent)?),
-        (None, None) if repository.is_cut_off_at(commit) => {
-            notes.push("this shallow clone ends here, so what the commit changed is unknown".into());
-            repository.snapshot(commit)
-        }
-        (None, None) => Snapshot::empty(workspace.project.faults.clone()),
-    };
-    let snapshot = repository.snapshot(commit).beside(&before);
-    let (policy, mistake) = match workspace.policy(&snapshot) {
+    let policy_of = |snapshot: &Snapshot| match workspace.policy(snapshot) {
         Ok(policy) => (policy, None),
         Err(error) => (Arc::default(), Some(format!("{error:#}"))),
     };
-    if let Some(new) = mistake.as_ref().filter(|_| previous.as_ref().is_none_or(|old| old.mistake != mistake))
-    {
+    let Stage { world, policy, mistake } = known.take().unwrap_or_else(|| {
+        let snapshot = repository.snapshot(commit);
+        let (policy, mistake) = policy_of(&snapshot);
+        Stage { world: Arc::new(workspace.team_world(snapshot, &policy)), policy, mistake }
+    });
+    let next = next.filter(|next| commit.parents.first() == Some(&next.id));
+    let before = match (next, commit.parents.first()) {
+        (Some(parent), _) => repository.snapshot(parent),
+        (_, Some(parent)) => repository.snapshot(&repository.commit(parent)?),
+        _ if repository.is_cut_off_at(commit) => {
+            notes.push("this shallow clone ends here, so what the commit changed is unknown".into());
+            repository.snapshot(commit)
+        }
+        _ => Snapshot::empty(workspace.project.faults.clone()),
+    };
+    let comparison =
+        Comparison::new(workspace, policy, Version::World(world), vec![Version::Snapshot(before)]);
+    let mut parent = comparison.baselines[0].world.clone();
+    if next.is_some() {
+        let (policy, mistake) = policy_of(parent.snapshot());
+        if !policy.has_view_of(&comparison.policy) {
+            parent = Arc::new(workspace.team_world(parent.snapshot().clone(), &policy));
+        }
+        *known = Some(Stage { world: parent.clone(), policy, mistake });
+    }
+    if let Some(new) = mistake.as_ref().filter(|_| known.as_ref().is_none_or(|old| old.mistake != mistake)) {
         notes.push(format!("the default policy holds from here, since its own is invalid: {new}"));
     }
-    let older = match previous.as_ref().filter(|previous| previous.policy.has_view_of(&policy)) {
-        Some(previous) => previous.world.clone(),
-        None => Arc::new(workspace.team_world(before, &policy)),
-    };
-    let comparison = Comparison::new(
-        workspace,
-        policy.clone(),
-        Version::Snapshot(snapshot),
-        vec![Version::World(older.clone())],
-    );
-    *latest = Some(Previous { commit, world: comparison.world.clone(), policy, mistake });
-    Ok(Job { commit, comparison, parent: previous.map_or(older, |previous| previous.world), notes })
+    Ok(Job { commit, comparison, parent, notes })
 }
 
 fn check(Job { commit, comparison, parent, notes }: Job, with_growth: bool) -> Entry {
@@ -163,6 +165,9 @@ fn check(Job { commit, comparison, parent, notes }: Job, with_growth: bool) -> E
     let today = date_of(Timestamp::from_second(commit.time).unwrap_or_default());
     let gate = Gate { today, ..comparison.gate() };
     let outcome = gate.compare(&comparison.world, &comparison.baselines, Comments::All, Vec::new());
+    if comparison.world.shares_layout_with(&parent) {
+        comparison.world.edited_in(&parent).into_iter().for_each(|id| comparison.world.document(id).forget());
+    }
     Entry {
         id: commit.id.clone(),
         subject: Secrets::mask(&commit.subject),

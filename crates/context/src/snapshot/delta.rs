@@ -66,13 +66,6 @@ impl Snapshot {
         delta
     }
 
-    /// This snapshot with the root's subdirectories that it has in common with `older` taken over, for a
-    /// caller that has to look into it before asking what changed.
-    pub fn beside(self, older: &Snapshot) -> Self {
-        self.list_beside(&self.root, older.list(&older.root));
-        self
-    }
-
     fn diff(
         &self,
         older: &Snapshot,
