@@ -1,9 +1,4 @@
-use std::collections::BTreeSet;
-
 use ctxgate_compare::costs::{self, Measure};
-use ctxgate_context::Tokens;
-use ctxgate_policy::ContextKind;
-use rustc_hash::FxHashMap;
 
 use crate::{
     cost::{Cause, by_cause, group_by, incidental_growth},
@@ -62,10 +57,8 @@ impl Budget {
     fn difference<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
         let Some(side) = changes.first().map(|change| change.newer) else { return Difference::default() };
         let tightest = side.policy.tightest();
-        if !costs::may_differ(
-            changes,
-            costs::Shift::Above { launch: nearly(tightest.launch), read: nearly(tightest.read) },
-        ) {
+        let shift = costs::Shift::Above { launch: nearly(tightest.launch), read: nearly(tightest.read) };
+        if !costs::may_differ(changes, shift) {
             return Difference::default();
         }
         let (mut worse, mut mended, mut near) = (Vec::new(), Vec::new(), Vec::new());
@@ -179,14 +172,11 @@ fn message(cause: &Cause, state: &str) -> String {
     // The root's own launch budget says it all, whatever else those below it pass.
     let at_root =
         cause.measures.iter().find(|it| it.kind == ContextKind::Launch && it.area.path().is_empty());
-    let budget = at_root.map_or(budget, |root| format!("the launch budget of {:#}", root.budget));
-    let has_root = at_root.is_some();
-    match cause.directories() {
-        1 if has_root => format!("the root is {state} {budget}"),
-        all if has_root => {
-            format!("the root is {state} {budget}, and with it {} below", count(all - 1, "directory"))
-        }
-        1 => format!("1 directory is {state} {budget}"),
-        several => format!("{} are {state} {budget}", count(several, "directory")),
+    let at_root = at_root.map(|root| format!("the root is {state} the launch budget of {:#}", root.budget));
+    match (at_root, cause.directories()) {
+        (Some(root), 1) => root,
+        (Some(root), all) => format!("{root}, and with it {} below", count(all - 1, "directory")),
+        (None, 1) => format!("1 directory is {state} {budget}"),
+        (None, several) => format!("{} are {state} {budget}", count(several, "directory")),
     }
 }

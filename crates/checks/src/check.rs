@@ -33,12 +33,17 @@ pub trait StateCheck: Declared {
     /// A shortcut, which only speed calls for: the files whose findings can differ after a change to code or
     /// to the wording of instructions. After any other change it is not asked: see [`focus`].
     fn affected(&self, _change: &Change) -> Focus {
-        Focus::Everything
+        Focus::everything_if(!self.info().is_about_layout && !self.info().is_about_memory)
     }
 
-    /// For a check that knows more in a comparison than on either side. There is one change for each parent.
+    /// For a check that knows more in a comparison than on either side.
+    fn compare_one(&self, change: &Change) -> Difference {
+        compare_findings(self, change)
+    }
+
+    /// For one that has to see all of a merge's parents at once. There is one change for each.
     fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| compare_findings(self, change))
+        Difference::against_each(changes, |change| self.compare_one(change))
     }
 }
 

@@ -8,33 +8,18 @@ declare! {
     ///
     /// Untrack the file and add it to `.gitignore`. Move what the team needs into `CLAUDE.md` or
     /// `.claude/settings.json`.
-    CommittedLocal = "committed-local", Warning
+    CommittedLocal = "committed-local", Warning, is_about_layout
 }
 
 impl StateCheck for CommittedLocal {
-    fn affected(&self, _: &Change) -> Focus {
-        Focus::NOTHING
-    }
-
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
-        let tracked = side
-            .world
-            .catalog()
-            .iter()
-            .filter(|path| claude::is_local(path))
-            .filter(|path| side.world.snapshot().is_tracked(path));
+        let local = side.world.catalog().iter().filter(|path| claude::is_local(path));
         let finding = |path: &String| {
-            let id = side.world.file_at(path);
-            let finding = Finding::new(
-                self,
-                id.map_or(Spot::path(path), |id| side.spot(id)),
-                format!("{path} is one person's file, but git tracks it"),
-            );
-            Finding {
-                file: id,
-                ..finding.help("untrack it with `git rm --cached`, and add it to .gitignore")
-            }
+            let file = side.world.file_at(path);
+            let spot = file.map_or(Spot::path(path), |id| side.spot(id));
+            let finding = Finding::about(self, spot, "is one person's file, but git tracks it");
+            Finding { file, ..finding.help("untrack it with `git rm --cached`, and add it to .gitignore") }
         };
-        tracked.map(finding).collect()
+        local.filter(|path| side.world.snapshot().is_tracked(path)).map(finding).collect()
     }
 }

@@ -1,10 +1,7 @@
 use ctxgate_context::{
-    AbsPath,
     pattern::Exclude,
     settings::{Layer, SettingsFile},
 };
-
-use ctxgate_policy::Policy;
 
 use crate::prelude::*;
 
@@ -17,31 +14,19 @@ declare! {
     ///
     /// Start patterns with `**/`. `ctxgate fix` adds that where it then matches only the files that were
     /// meant. A pattern that names the checkout's own folder needs `name` in `ctxgate.toml`.
-    DeadExclude = "dead-exclude", Warning, has_errors_too
+    DeadExclude = "dead-exclude", Warning, has_errors_too, is_about_layout
 }
 
 impl StateCheck for DeadExclude {
-    fn affected(&self, _: &Change) -> Focus {
-        Focus::NOTHING
-    }
-
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
         let layout = side.world.layout();
-        let files: Vec<_> = layout
-            .settings_files()
-            .into_iter()
-            .filter(|file| !file.is_dropped() && !file.excludes.is_empty())
-            .collect();
+        let mut files = layout.settings_files();
+        files.retain(|file| !file.is_dropped() && !file.excludes.is_empty());
         if files.is_empty() {
             return Vec::new();
         }
-        let entries = layout.places().into_iter().flat_map(|(_, place)| &place.rules).map(|rule| &rule.entry);
-        let paths: Vec<&AbsPath> = layout
-            .references()
-            .filter(|file| file.file().is_some())
-            .map(|file| &file.path)
-            .chain(entries)
-            .collect();
+        let existing = layout.references().filter(|file| file.file().is_some()).map(|file| &file.path);
+        let paths: Vec<&AbsPath> = existing.chain(side.rules().map(|rule| &rule.entry)).collect();
         let excludes = files.iter().flat_map(|file| file.excludes.iter().map(move |exclude| (file, exclude)));
         excludes.filter_map(|(file, exclude)| self.fault(side, file, exclude, &paths)).collect()
     }
@@ -61,26 +46,17 @@ impl DeadExclude {
             let message = format!("the exclude `{written}` in {} {fault}", side.show(&file.path));
             Finding::new(self, side.settings_spot(file, &keys), message).subject(written)
         };
-        let matched = |exclude: &Exclude| {
-            paths.iter().copied().filter(|path| exclude.matches(path)).collect::<Vec<_>>()
-        };
+
         let is_absolute = pattern.starts_with('/') || pattern.get(1..3) == Some(":/");
         if exclude.is_negated() {
-            let fault = format!(
-                "is negated, so it excludes every file but those it names: {} here",
-                count(matched(exclude).len(), "file")
-            );
-            return Some(
-                finding(&fault)
-                    .level(Level::Error)
-                    .help("remove it: excludes have no exceptions, so narrow the other patterns instead"),
-            );
+            let files = count(matched(exclude, paths).len(), "file");
+            let fault = format!("is negated, so it excludes every file but those it names: {files} here");
+            let help = "remove it: excludes have no exceptions, so narrow the other patterns instead";
+            return Some(finding(&fault).level(Level::Error).help(help));
         }
         if is_absolute && file.layer == Layer::Project && !pattern.starts_with("/**") {
-            return Some(
-                finding("works only where the repository is at that very path")
-                    .help("start it with `**/`, followed by the path inside the repository"),
-            );
+            let help = "start it with `**/`, followed by the path inside the repository";
+            return Some(finding("works only where the repository is at that very path").help(help));
         }
         if paths.iter().any(|path| exclude.matches(path)) {
             return None;
@@ -93,53 +69,17 @@ impl DeadExclude {
             || pattern.starts_with("**")
             || pattern.starts_with("*/") && pattern.contains("**");
         if !is_absolute && !may_start_anywhere {
-            let mended = format!("**/{}", pattern.trim().trim_start_matches("~/"));
-            let whole = file.path.parent().parent().join(pattern.trim());
-            let meant = matched(&Exclude::new(&whole));
-            let is_exact = |written: &String| {
-                let wide = Exclude::new(written);
-                let users = [claude::INSTRUCTIONS, "rules/any.md"]
-                    .map(|name| AbsPath::new("/home/someone").join(claude::DIR).join(name));
-                !users.iter().any(|path| wide.matches(path)) && matched(&wide) == meant
-            };
-            // Each of these names one more of the directories above.
-            let longer = whole
-                .rmatch_indices('/')
-                .map(|(at, _)| format!("**{}", &whole[at..]))
-                .filter(|longer| longer.len() > mended.replace("../", "").len());
-            let is_certain = !meant.is_empty() && is_exact(&mended);
-            let help = match longer.filter(|_| !is_certain && !meant.is_empty()).find(is_exact) {
-                _ if is_certain => format!("write `{mended}`"),
-                Some(longer) if longer[2..] == *whole && side.policy.name == Policy::default().name => {
-                    format!(
-                        "write `{longer}`, with the checkout's own folder name for `{}`, and set that as `name` in ctxgate.toml",
-                        side.policy.name
-                    )
-                }
-                Some(longer) => format!("write `{longer}`: a shorter one would match other files too"),
-                None if !matched(&Exclude::new(&mended)).is_empty()
-                    || is_about_unseen_files(side, pattern) && !pattern.contains("..") =>
-                {
-                    format!("write `{mended}`")
-                }
-                None => {
-                    "remove it, since it names no instruction file here. An exclude has to start with `**/`"
-                        .into()
-                }
-            };
-            let fix = side.inside(&file.path).filter(|_| is_certain).map(|path| {
-                Fix::replace(path, file.span(&keys), serde_json::Value::from(&*mended).to_string())
+            let (help, mended) = advice_for_relative(side, file, pattern, paths);
+            let fix = side.inside(&file.path).zip(mended).map(|(path, mended)| {
+                Fix::replace(path, file.span(&keys), serde_json::Value::from(mended).to_string())
             });
-            return Some(
-                finding("can never match: excludes are matched against absolute paths")
-                    .level(Level::Error)
-                    .help(help)
-                    .fix(fix),
-            );
+            let finding = finding("can never match: excludes are matched against absolute paths");
+            return Some(finding.level(Level::Error).help(help).fix(fix));
         }
         // The user's and managed patterns serve other repositories too.
         let is_own = matches!(file.layer, Layer::Project | Layer::Local) && side.inside(&file.path).is_some();
-        let help = if matched(&Exclude::new(&format!("{}/**", pattern.trim_end_matches('/')))).is_empty() {
+        let as_directory = Exclude::new(&format!("{}/**", pattern.trim_end_matches('/')));
+        let help = if matched(&as_directory, paths).is_empty() {
             "correct it or remove it. If it names the checkout's own folder, set `name` in ctxgate.toml"
         } else {
             "end it with `/**`: a directory does not take the files in it"
@@ -147,6 +87,51 @@ impl DeadExclude {
         (is_own && !is_about_unseen_files(side, pattern))
             .then(|| finding("matches no instruction file").help(help))
     }
+}
+
+fn matched<'p>(exclude: &Exclude, paths: &[&'p AbsPath]) -> Vec<&'p AbsPath> {
+    paths.iter().copied().filter(|path| exclude.matches(path)).collect()
+}
+
+/// The help for a relative pattern, and the pattern to put in its place if that is certain.
+fn advice_for_relative(
+    side: &Side,
+    file: &SettingsFile,
+    pattern: &str,
+    paths: &[&AbsPath],
+) -> (String, Option<String>) {
+    let mended = format!("**/{}", pattern.trim().trim_start_matches("~/"));
+    let whole = file.path.parent().parent().join(pattern.trim());
+    let meant = matched(&Exclude::new(&whole), paths);
+    let users = [claude::INSTRUCTIONS, "rules/any.md"]
+        .map(|name| AbsPath::new("/home/someone").join(claude::DIR).join(name));
+    let is_exact = |written: &String| {
+        let wide = Exclude::new(written);
+        !users.iter().any(|path| wide.matches(path)) && matched(&wide, paths) == meant
+    };
+    if !meant.is_empty() && is_exact(&mended) {
+        return (format!("write `{mended}`"), Some(mended));
+    }
+    // Each of these names one more of the directories above.
+    let longer = whole.rmatch_indices('/').map(|(at, _)| format!("**{}", &whole[at..]));
+    let mut longer =
+        longer.filter(|longer| !meant.is_empty() && longer.len() > mended.replace("../", "").len());
+    let name = &side.policy.name;
+    let help = match longer.find(is_exact) {
+        Some(longer) if longer[2..] == *whole && *name == Policy::default().name => format!(
+            "write `{longer}`, with the checkout's own folder name for `{name}`, and set that as `name` in ctxgate.toml"
+        ),
+        Some(longer) => format!("write `{longer}`: a shorter one would match other files too"),
+        None if !matched(&Exclude::new(&mended), paths).is_empty()
+            || is_about_unseen_files(side, pattern) && !pattern.contains("..") =>
+        {
+            format!("write `{mended}`")
+        }
+        None => {
+            "remove it, since it names no instruction file here. An exclude has to start with `**/`".into()
+        }
+    };
+    (help, None)
 }
 
 /// Whether a pattern is about files that a snapshot does not hold: ignored or personal ones, or a submodule's.
@@ -157,15 +142,12 @@ fn is_about_unseen_files(side: &Side, pattern: &str) -> bool {
         .take(16)
         .collect();
     let modules = side.world.snapshot().text(".gitmodules").unwrap_or_default();
-    let is_module = |name: &str| {
-        modules
-            .lines()
-            .any(|line| line.trim().starts_with("path") && line.split(['/', ' ']).any(|part| part == name))
-    };
+    let module_paths = modules.lines().filter(|line| line.trim().starts_with("path"));
+    let module_names: Vec<&str> = module_paths.flat_map(|line| line.split(['/', ' '])).collect();
     let is_foreign = |name: &&str| {
         ["node_modules", ".venv", "site-packages", claude::LOCAL_INSTRUCTIONS].contains(name)
             || name.contains("worktree")
-            || is_module(name)
+            || module_names.contains(name)
     };
     names.iter().any(is_foreign)
         || (0..names.len()).any(|from| side.ignored.contains(&names[from..].join("/")))

@@ -1,4 +1,4 @@
-use ctxgate_context::{Explain, Reason, Scope, pattern::Name};
+use ctxgate_context::pattern::Name;
 
 use crate::prelude::*;
 
@@ -10,14 +10,10 @@ declare! {
     /// how to handle secrets.
     ///
     /// Rename the file, or narrow the rule. A directory that is denied as a whole is taken to be meant.
-    DeniedInstructions = "denied-instructions", Warning
+    DeniedInstructions = "denied-instructions", Warning, is_about_layout
 }
 
 impl StateCheck for DeniedInstructions {
-    fn affected(&self, _: &Change) -> Focus {
-        Focus::NOTHING
-    }
-
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
         let (layout, root) = (side.world.layout(), &side.world.view().root);
         if layout.settings_files().iter().all(|file| file.denies.is_empty()) {
@@ -41,10 +37,9 @@ impl StateCheck for DeniedInstructions {
                     let (Some(id), Reason::Denied { settings, rule }) = (skip.file, skip.reason) else {
                         continue;
                     };
-                    let name = side.show(&skip.path);
-                    let message =
-                        format!("{name} does not load: `{rule}` in {} denies it", side.show(&settings.path));
-                    let finding = Finding::new(self, Spot::file(name, side.world.document(id)), message)
+                    let spot = Spot::file(side.show(&skip.path), side.world.document(id));
+                    let fault = format!("does not load: `{rule}` in {} denies it", side.show(&settings.path));
+                    let finding = Finding::about(self, spot, fault)
                         .related(side.settings_spot(&settings, &["deny", &rule]).label("denies it"))
                         .help("rename the file, or narrow the rule to the files that it is meant for");
                     found.push(finding.subject(rule));

@@ -1,5 +1,4 @@
-use ctxgate_context::{Explain, FileId, Load, Tokens, Why};
-use rustc_hash::FxHashSet;
+use ctxgate_context::Load;
 
 use crate::prelude::*;
 
@@ -11,31 +10,21 @@ declare! {
     ///
     /// Give the imported file the same `paths`, move its text into the rule, or name it in backticks. A
     /// file that loads there anyway is left alone.
-    EagerImport = "eager-import", Warning
+    EagerImport = "eager-import", Warning, is_about_layout
 }
 
 impl StateCheck for EagerImport {
-    fn affected(&self, _: &Change) -> Focus {
-        Focus::NOTHING
-    }
-
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
-        let (world, mut found) = (side.world, Vec::new());
-        let has_imports =
-            |id: &FileId| world.layout().file(*id).imports.iter().any(|import| import.file().is_some());
-        let places = world
-            .layout()
-            .scoped_places()
-            .chain(world.layout().global_places().map(|place| (&world.view().root, place)));
+        let (world, layout, mut found) = (side.world, side.world.layout(), Vec::new());
+        let has_imports = |&id: &FileId| side.imported_by(id).next().is_some();
+        let places =
+            layout.scoped_places().chain(layout.global_places().map(|place| (&world.view().root, place)));
         for (dir, place) in places.filter(|(_, place)| place.scoped.iter().any(has_imports)) {
             let loads = world.explain(dir.clone(), Explain::Nothing).into_launch().loads;
             // What loads there anyway: by its name, or as an import of something that does load.
-            let imports = loads.iter().flat_map(|load| &world.layout().file(load.file).imports);
-            let named = dir
-                .lineage()
-                .filter_map(|above| world.layout().place(above))
-                .flat_map(|place| place.references());
-            let wanted: FxHashSet<_> = imports.chain(named).filter_map(|file| file.file()).collect();
+            let imports = loads.iter().flat_map(|load| side.imported_by(load.file));
+            let named = dir.lineage().filter_map(|above| layout.place(above)).flat_map(Place::references);
+            let wanted: FxHashSet<_> = imports.chain(named.filter_map(Reference::file)).collect();
             let scoped: FxHashSet<_> = place.scoped.iter().collect();
             for (at, load) in loads.iter().enumerate().filter(|(_, load)| !wanted.contains(&load.file)) {
                 let (rule, index) = match load.why {
@@ -52,10 +41,9 @@ impl StateCheck for EagerImport {
                 let tokens: Tokens =
                     through.chain([load]).map(|load| world.document(load.file).tokens()).sum();
                 let import = &world.document(rule).imports[index as usize];
+                let (name, importer) = (world.show(load.file), world.show(rule));
                 let message = format!(
-                    "{} ({tokens:#}) always loads, though only the scoped rule {} imports it",
-                    world.show(load.file),
-                    world.show(rule)
+                    "{name} ({tokens:#}) always loads, though only the scoped rule {importer} imports it"
                 );
                 let finding = Finding::new(self, side.spot_at(rule, import.span.clone()), message)
                     .help("give it the rule's `paths:` in frontmatter of its own, or name it in backticks for Claude to open when needed");

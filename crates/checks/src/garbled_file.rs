@@ -18,31 +18,22 @@ impl StateCheck for GarbledFile {
 
     fn inspect(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
         side.each_file(focus, |id| {
-            let (source, name) = (&side.world.document(id).source, side.world.show(id));
+            let document = side.world.document(id);
+            let source = &document.source;
             let in_word = |(at, lost): &(usize, &str)| {
                 source[..*at].ends_with(char::is_alphabetic)
                     || source[at + lost.len()..].starts_with(char::is_alphabetic)
             };
             let finding = if source.bytes().take(40).filter(|&byte| byte == 0).count() > 3 {
-                let message = format!(
-                    "{name} is saved as UTF-16, which reaches Claude garbled, at {:#}",
-                    side.world.document(id).tokens()
-                );
-                Some(Finding::new(self, side.spot(id), message))
+                let fault =
+                    format!("is saved as UTF-16, which reaches Claude garbled, at {:#}", document.tokens());
+                Finding::about(self, side.spot(id), fault)
             } else {
-                source.match_indices('\u{fffd}').find(in_word).map(|(at, lost)| {
-                    Finding::new(
-                        self,
-                        side.spot_at(id, at..at + lost.len()),
-                        format!("{name} has letters that are not UTF-8, which reach Claude as `�`"),
-                    )
-                })
+                let (at, lost) = source.match_indices('\u{fffd}').find(in_word)?;
+                let fault = "has letters that are not UTF-8, which reach Claude as `�`";
+                Finding::about(self, side.spot_at(id, at..at + lost.len()), fault)
             };
-            finding
-                .filter(|_| side.is_prose(id))
-                .map(|finding| finding.help("save it as UTF-8"))
-                .into_iter()
-                .collect()
+            side.is_prose(id).then(|| finding.help("save it as UTF-8"))
         })
     }
 }

@@ -1,15 +1,15 @@
 //! Runs the checks, and applies the policy to what they find.
 
-use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
+use std::cmp::Reverse;
 
-use ctxgate_compare::{Baseline, Change, Difference, Focus, Memo, Side, costs};
-use ctxgate_context::{Document, World, limits, memory::Store};
-use ctxgate_policy::{Finding, Identity, Level, Policy, Row, Waivers, digest, text::exceptions};
+use ctxgate_compare::{Baseline, Memo, costs};
+use ctxgate_context::{limits, memory::Store};
+use ctxgate_policy::{Identity, Row, Waivers, digest, text::exceptions};
 use jiff::civil::Date;
-use rustc_hash::FxHashMap;
 
 use crate::{
     check::Check,
+    prelude::*,
     registry::ALL,
     worktrees::{Peers, WorktreeFiles},
 };
@@ -81,9 +81,7 @@ impl<'a> Gate<'a> {
                 found.extend(check.inspect(side, ALL, &found));
             }
         }
-        let mut outcome = Outcome::default();
-        outcome.findings = self.conclude(side, found, waivers, &mut outcome.allowed);
-        outcome
+        self.conclude(side, found, waivers)
     }
 
     /// What is new or worse in `newer` against all of `baselines`, and what is mended.
@@ -111,7 +109,7 @@ impl<'a> Gate<'a> {
             all.fixed.extend(capped(newer, difference.fixed));
         }
 
-        let (mut outcome, every) = (Outcome::default(), side.waivers());
+        let every = side.waivers();
         let established = match comments {
             Comments::AlreadyIn(base) if all.new.iter().any(|finding| every.has_comment_for(finding)) => {
                 let older = changes.iter().take(1).flat_map(|change| {
@@ -123,14 +121,13 @@ impl<'a> Gate<'a> {
             Comments::None => Some(side.waivers().only_comments_in([])),
             _ => None,
         };
-        outcome.findings =
-            self.conclude(&side, all.new, established.as_ref().unwrap_or(&every), &mut outcome.allowed);
+        let mut outcome = self.conclude(&side, all.new, established.as_ref().unwrap_or(&every));
         outcome.disregarded_comments =
             established.is_some() && outcome.findings.iter().any(|finding| every.has_comment_for(finding));
         if let Some(first) = changes.first() {
             // What is mended together with the removal of its exception is credited.
             let own = first.policy_change.map_or(self.policy, |policies| &policies.newer);
-            outcome.fixed = self.conclude(&first.older, all.fixed, &Waivers::new(own, self.today), &mut 0);
+            outcome.fixed = self.conclude(&first.older, all.fixed, &Waivers::new(own, self.today)).findings;
         }
         outcome
     }
@@ -149,19 +146,13 @@ impl<'a> Gate<'a> {
             _ => Vec::new(),
         });
         let found = found.filter(|finding| !self.policy.ignore.contains(&finding.spot.path, false));
-        seal(self.apply_policy(found.collect(), &Waivers::new(self.policy, self.today), &mut 0))
+        seal(self.apply_policy(found.collect(), &Waivers::new(self.policy, self.today)).findings)
     }
 
     /// From what the checks found to what is reported.
-    fn conclude(
-        &self,
-        side: &Side,
-        mut findings: Vec<Finding>,
-        waivers: &Waivers,
-        allowed: &mut usize,
-    ) -> Vec<Finding> {
+    fn conclude(&self, side: &Side, mut findings: Vec<Finding>, waivers: &Waivers) -> Outcome {
         if findings.is_empty() || !side.world.snapshot().faults().is_clear() {
-            return Vec::new();
+            return Outcome::default();
         }
         if findings.iter().any(|finding| finding.by_model) {
             // Where a rule and a model find the same, the rule's finding stands.
@@ -171,28 +162,19 @@ impl<'a> Gate<'a> {
             findings.retain(|finding| !finding.by_model || !by_rule.contains(&places(finding)));
         }
         findings.retain(|finding| !side.is_ignored(finding));
-        findings = self.apply_policy(findings, waivers, allowed);
-        for finding in &mut findings {
+        let mut outcome = self.apply_policy(findings, waivers);
+        for finding in &mut outcome.findings {
             finding.directories = finding.file.map_or(finding.directories, |file| side.reach(file));
         }
-        seal(findings)
+        Outcome { findings: seal(outcome.findings), ..outcome }
     }
 
     /// Sets the policy's levels, and takes out and counts what an exception covers.
-    fn apply_policy(
-        &self,
-        mut findings: Vec<Finding>,
-        waivers: &Waivers,
-        allowed: &mut usize,
-    ) -> Vec<Finding> {
-        findings.retain_mut(|finding| {
-            finding.level = self.policy.level_for(finding);
-            let is_on = finding.level != Level::Off;
-            let is_allowed = is_on && !finding.info.guards_policy && waivers.cover(finding);
-            *allowed += usize::from(is_allowed);
-            is_on && !is_allowed
-        });
-        findings
+    fn apply_policy(&self, mut findings: Vec<Finding>, waivers: &Waivers) -> Outcome {
+        findings.iter_mut().for_each(|finding| finding.level = self.policy.level_for(finding));
+        findings.retain(|finding| finding.level != Level::Off);
+        let allowed = findings.extract_if(.., |one| !one.info.guards_policy && waivers.cover(one)).count();
+        Outcome { findings, allowed, ..Outcome::default() }
     }
 }
 

@@ -49,7 +49,9 @@ impl ChangeCheck for Growth {
         };
         let causes = by_cause(self, side, grown);
         let causes = causes.iter().filter(is_new).filter(|cause| !self.is_told_by_budget(side, cause));
-        Difference::only_new(causes.filter_map(finding).chain(listing_cost::growth(self, changes)).collect())
+        Difference::only_new(
+            causes.filter_map(finding).chain(listing_cost::growth(self, &Budget, changes)).collect(),
+        )
     }
 }
 

@@ -1,7 +1,5 @@
-use std::ops::Range;
-
-use ctxgate_context::{Snapshot, snapshot::Dir};
-use ctxgate_policy::{Policy, config::Paths};
+use ctxgate_context::snapshot::Dir;
+use ctxgate_policy::config::Paths;
 
 use crate::prelude::*;
 
@@ -33,29 +31,27 @@ impl Pattern<'_> {
         let demands = [("require", &policy.require), ("forbid", &policy.forbid)];
         let demands =
             demands.into_iter().flat_map(|(table, all)| all.iter().map(move |one| (table, &one.paths, true)));
-        let patterns = overrides.chain(demands).flat_map(|(table, all, is_demand)| {
-            all.written.iter().filter(|written| !written.starts_with('!')).filter_map(move |written| {
-                Some(Pattern {
-                    table,
-                    written,
-                    paths: Paths::new(vec![written.clone()]).ok()?,
-                    span: all.span.clone(),
-                    is_demand,
-                })
-            })
-        });
-        // A forbidden file that is gone cannot load, so that is an error only if it has moved.
-        let files = policy.forbid.iter().filter_map(|one| {
-            let paths = Paths::new(vec![Paths::literal(&one.file)]).ok()?;
-            Some(Pattern {
-                table: "forbid",
-                written: &one.file,
+        let mut patterns = Vec::new();
+        let mut add = |table, written, pattern: String, span: &Range<usize>, is_demand| {
+            let paths = Paths::new(vec![pattern]).ok();
+            patterns.extend(paths.map(|paths| Pattern {
+                table,
+                written,
                 paths,
-                span: one.span.clone(),
-                is_demand: false,
-            })
-        });
-        patterns.chain(files).collect()
+                span: span.clone(),
+                is_demand,
+            }));
+        };
+        for (table, all, is_demand) in overrides.chain(demands) {
+            for written in all.written.iter().filter(|written| !written.starts_with('!')) {
+                add(table, written, written.clone(), &all.span, is_demand);
+            }
+        }
+        // A forbidden file that is gone cannot load, so that is an error only if it has moved.
+        for one in &policy.forbid {
+            add("forbid", &one.file, Paths::literal(&one.file), &one.span, false);
+        }
+        patterns
     }
 
     fn subject(&self) -> String {
@@ -85,45 +81,40 @@ impl StateCheck for IdlePolicy {
     }
 
     /// Each side is held against its own policy, so that a change can bring its entries up to date.
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| {
-            let mut difference = Difference::default();
-            if change.policy_change.is_none() && change.delta.comings_and_goings().next().is_none() {
-                return difference;
+    fn compare_one(&self, change: &Change) -> Difference {
+        let mut difference = Difference::default();
+        if change.policy_change.is_none() && change.delta.comings_and_goings().next().is_none() {
+            return difference;
+        }
+        let (older, newer) = change
+            .policy_change
+            .map_or((change.newer.policy, change.newer.policy), |own| (&own.older, &own.newer));
+        let known: Vec<String> = Pattern::of(older).iter().map(Pattern::subject).collect();
+        for pattern in Pattern::of(newer) {
+            let is_known = known.contains(&pattern.subject());
+            let mut changed = change.delta.comings_and_goings();
+            if is_known
+                && !changed.any(|changed| pattern.paths.contains(&changed.path, changed.involves_dir()))
+            {
+                continue;
             }
-            let (older, newer) = change
-                .policy_change
-                .map_or((change.newer.policy, change.newer.policy), |own| (&own.older, &own.newer));
-            let known: Vec<String> = Pattern::of(older).iter().map(Pattern::subject).collect();
-            for pattern in Pattern::of(newer) {
-                let is_known = known.contains(&pattern.subject());
-                let mut changed = change.delta.comings_and_goings();
-                if is_known
-                    && !changed.any(|changed| pattern.paths.contains(&changed.path, changed.involves_dir()))
-                {
-                    continue;
-                }
-                let was_idle = is_known && pattern.is_idle(change.older.world.snapshot());
-                match (was_idle, pattern.is_idle(change.newer.world.snapshot())) {
-                    (true, false) => difference.fixed.push(self.finding(newer, &pattern, "matches no file")),
-                    (false, true) if is_known => {
-                        let finding = self.finding(newer, &pattern, "matches no file after this change");
-                        let moved = change.destination(pattern.written.trim_matches(['/', '*']));
-                        let is_voided = pattern.is_demand || pattern.table == "forbid" && moved.is_some();
-                        let finding = match moved {
-                            Some(moved) => {
-                                finding.help(format!("its files are now in {moved}: correct the entry"))
-                            }
-                            None => finding,
-                        };
-                        difference.new.push(if is_voided { finding.level(Level::Error) } else { finding });
+            let was_idle = is_known && pattern.is_idle(change.older.world.snapshot());
+            match (was_idle, pattern.is_idle(change.newer.world.snapshot())) {
+                (true, false) => difference.fixed.push(self.finding(newer, &pattern, "matches no file")),
+                (false, true) if is_known => {
+                    let mut finding = self.finding(newer, &pattern, "matches no file after this change");
+                    let moved = change.destination(pattern.written.trim_matches(['/', '*']));
+                    let is_voided = pattern.is_demand || pattern.table == "forbid" && moved.is_some();
+                    if let Some(moved) = moved {
+                        finding.help = format!("its files are now in {moved}: correct the entry");
                     }
-                    (false, true) => difference.new.push(self.finding(newer, &pattern, "matches no file")),
-                    _ => {}
+                    difference.new.push(if is_voided { finding.level(Level::Error) } else { finding });
                 }
+                (false, true) => difference.new.push(self.finding(newer, &pattern, "matches no file")),
+                _ => {}
             }
-            difference
-        })
+        }
+        difference
     }
 }
 

@@ -1,7 +1,4 @@
-use ctxgate_context::{
-    AbsPath, Explain, Options, Place, Reason, Session, Skip, Step, Why, parent, pattern::Name,
-};
-use rustc_hash::FxHashSet;
+use ctxgate_context::{Options, Session, Skip, Step, pattern::Name, snapshot::Dir};
 
 use crate::prelude::*;
 
@@ -20,16 +17,10 @@ declare! {
 
 impl StateCheck for LaunchDependent {
     fn affected(&self, change: &Change) -> Focus {
-        let (layout, root) = (change.newer.world.layout(), &change.newer.world.view().root);
-        let is_under_importer = |path: &str| {
-            layout.place(&root.join(parent(path))).is_some_and(|place| reaches_out(change.newer, place))
-        };
-        Focus::everything_if(
-            change
-                .delta
-                .comings_and_goings()
-                .any(|changed| changed.involves_dir() && is_under_importer(&changed.path)),
-        )
+        let side = change.newer;
+        let dirs = change.delta.comings_and_goings().filter(|changed| changed.involves_dir());
+        let mut above = dirs.filter_map(|dir| side.world.layout().place(&side.absolute(parent(&dir.path))));
+        Focus::everything_if(above.any(|place| reaches_out(side, place)))
     }
 
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
@@ -53,8 +44,7 @@ impl StateCheck for LaunchDependent {
 }
 
 fn reaches_out(side: &Side, place: &Place) -> bool {
-    let imports = |id| side.world.layout().file(id).imports.iter().any(|import| import.file().is_some());
-    place.references().filter_map(|file| file.file()).any(imports)
+    place.references().filter_map(Reference::file).any(|id| side.imported_by(id).next().is_some())
         || place.rules.iter().any(|rule| !rule.via.is_empty())
 }
 
@@ -65,9 +55,8 @@ impl LaunchDependent {
             .file
             .filter(|&id| side.inside(side.real(id)).is_some() && !side.world.document(id).too_large)?;
         let snapshot = side.world.snapshot();
-        let is_example = |below: &&std::sync::Arc<ctxgate_context::snapshot::Dir>| {
-            !ctxgate_context::file_name(&below.path).starts_with('.')
-                && !side.world.view().root.join(&below.path).contains(&skip.path)
+        let is_example = |below: &&Arc<Dir>| {
+            !file_name(&below.path).starts_with('.') && !side.absolute(&below.path).contains(&skip.path)
         };
         let example = &snapshot.list(snapshot.dir(side.inside(dir)?)?).dirs().find(is_example)?.path;
         let (spot, subject) = match skip.why {
@@ -76,12 +65,10 @@ impl LaunchDependent {
                 let import = &side.world.document(by).imports[index as usize];
                 (side.spot_at(by, import.span.clone()), import.target.clone())
             }
-            _ => (
-                Spot::path(
-                    side.show(&place.rules.iter().find(|rule| rule.reference.path == skip.path)?.entry),
-                ),
-                String::new(),
-            ),
+            _ => {
+                let rule = place.rules.iter().find(|rule| rule.reference.path == skip.path)?;
+                (Spot::path(side.show(&rule.entry)), String::new())
+            }
         };
         let (name, tokens) = (side.world.show(id), side.world.document(id).tokens());
         let message = format!(
@@ -93,20 +80,24 @@ impl LaunchDependent {
 
     /// The root's excludes that drop a file of this place, which a launch here loads.
     fn unexcluded(&self, side: &Side, dir: &AbsPath, place: &Place) -> Vec<Finding> {
-        let excluded = place.references().filter_map(|file| match side.root_session().objection(file)? {
-            Reason::Excluded { settings, pattern } => Some((file, settings, pattern)),
-            _ => None,
-        });
-        let excluded = excluded.filter_map(|(file, settings, pattern)| {
-            let launch = if *dir == side.world.view().root { dir.join(Name::IMAGINARY) } else { dir.clone() };
+        let is_root = *dir == side.world.view().root;
+        let finding = |file: &Reference| {
+            let Reason::Excluded { settings, pattern } = side.root_session().objection(file)? else {
+                return None;
+            };
+            let launch = if is_root { dir.join(Name::IMAGINARY) } else { dir.clone() };
             if side.world.explain(launch, Explain::Nothing).objection(file).is_some() {
                 return None;
             }
-            let place = if *dir == side.world.view().root { "any subdirectory".into() } else { side.show(dir) };
-            let message = format!("the exclude `{pattern}` holds only on a launch at the root: one in {place} loads {}", side.show(&file.path));
+            let place = if is_root { "any subdirectory".into() } else { side.show(dir) };
+            let name = side.show(&file.path);
+            let message = format!(
+                "the exclude `{pattern}` holds only on a launch at the root: one in {place} loads {name}"
+            );
             let help = "repeat the exclude in that directory's own .claude/settings.json, or put it in managed settings";
-            Some(Finding::new(self, side.settings_spot(&settings, &["claudeMdExcludes", &pattern]), message).subject(pattern).help(help).reach_of(file.file()?))
-        });
-        excluded.collect()
+            let spot = side.settings_spot(&settings, &["claudeMdExcludes", &pattern]);
+            Some(Finding::new(self, spot, message).subject(pattern).help(help).reach_of(file.file()?))
+        };
+        place.references().filter_map(finding).collect()
     }
 }

@@ -1,9 +1,6 @@
 //! What the checks of skills, commands and subagents have in common.
 
-use std::{ops::Range, sync::Arc};
-
-use ctxgate_context::{Document, World, ancestors, listing::ListedFile, upwards};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ctxgate_context::listing::{ListedFile, Listing};
 
 use crate::prelude::*;
 
@@ -88,6 +85,11 @@ pub(crate) fn home(side: &Side, file: &ListedFile) -> String {
     homes.min_by_key(|home| side.ignores_directory(home)).unwrap_or_default().to_owned()
 }
 
+/// What a launch in `dir` lists.
+pub(crate) fn listing<'a>(side: &Side<'a>, dir: &str) -> Listing<'a> {
+    Listing::start(side.world, side.absolute(dir), &[])
+}
+
 /// `at the root` or `in apps/web`.
 pub(crate) fn place(dir: &str) -> String {
     if dir.is_empty() { "at the root".into() } else { format!("in {dir}") }
@@ -96,12 +98,11 @@ pub(crate) fn place(dir: &str) -> String {
 /// At a key of the file's frontmatter, if it has that key.
 pub(crate) fn spot_of_key(side: &Side, file: &ListedFile, key: &str) -> Spot {
     let spot = Spot::file(side.show(&file.real), file.document());
-    key_span(file.document(), key).map_or(spot.clone(), |span| spot.at(span))
-}
-
-fn key_span(document: &Arc<Document>, key: &str) -> Option<Range<usize>> {
-    let yaml = &document.source[..document.frontmatter.as_ref()?.span.end];
-    yaml.find(&format!("\n{key}:")).map(|at| at + 1..at + 1 + key.len())
+    let yaml_end = file.document().frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.span.end);
+    match file.document().source[..yaml_end].find(&format!("\n{key}:")) {
+        Some(at) => spot.at(at + 1..at + 1 + key.len()),
+        None => spot,
+    }
 }
 
 /// Gives each finding the number of directories at and under its `home`. That walks them, so it is done
@@ -109,7 +110,7 @@ fn key_span(document: &Arc<Document>, key: &str) -> Option<Range<usize>> {
 pub(crate) fn with_reach(side: &Side, mut findings: Vec<Finding>) -> Vec<Finding> {
     let mut known = FxHashMap::<String, usize>::default();
     for finding in &mut findings {
-        let count = |home: &String| side.directories_under(&side.world.view().root.join(home));
+        let count = |home: &String| side.directories_under(&side.absolute(home));
         finding.directories = *known.entry(finding.home.clone()).or_insert_with_key(count);
     }
     findings

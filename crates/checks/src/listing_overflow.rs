@@ -1,12 +1,8 @@
-use std::collections::{BTreeMap, BTreeSet};
-
-use ctxgate_context::{
-    Tokens, ancestors,
-    listing::{Budget, Item, Listing, Loss},
-};
+use ctxgate_context::listing::{Budget, Item, Listing, Loss};
+use ctxgate_policy::first_few;
 
 use crate::{
-    listed::{Affected, place, spot_of_key, with_reach},
+    listed::{Affected, listing, place, spot_of_key, with_reach},
     prelude::*,
 };
 
@@ -47,36 +43,29 @@ fn dropped_names(overflow: Option<&Overflow>) -> BTreeSet<&str> {
 impl StateCheck for ListingOverflow {
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
         let Losses { mut cut, by_launch } = self.losses(side, &Affected::everywhere());
-        cut.extend(
-            by_launch.iter().map(|(dir, overflow)| self.dropped(side, dir, overflow, &overflow.dropped)),
-        );
+        cut.extend(by_launch.iter().map(|(dir, own)| self.dropped(side, dir, own, &own.dropped)));
         with_reach(side, cut)
     }
 
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| {
-            let Some(affected) = Affected::by(change) else { return Difference::default() };
-            let (older, newer) =
-                (self.losses(&change.older, &affected), self.losses(change.newer, &affected));
-            let mut difference = change.difference(older.cut, newer.cut);
-            for (dir, overflow) in &newer.by_launch {
-                let before = dropped_names(older.by_launch.get(dir));
-                let is_new = |item: &&Item| !before.contains(&*item.name);
-                let new: Vec<Item> = overflow.dropped.iter().filter(is_new).cloned().collect();
-                // Shortening one description can let in a long one that pushes out another.
-                let has_shrunk = older.by_launch.get(dir).is_some_and(|old| {
-                    overflow.budget.wanted <= old.budget.wanted && overflow.budget.room() >= old.budget.room()
-                });
-                difference.new.extend(
-                    (!new.is_empty() && !has_shrunk).then(|| self.dropped(change.newer, dir, overflow, &new)),
-                );
-            }
-            let mended = older.by_launch.iter().filter(|(dir, _)| !newer.by_launch.contains_key(*dir));
-            difference
-                .fixed
-                .extend(mended.map(|(dir, old)| self.dropped(&change.older, dir, old, &old.dropped)));
-            Difference { new: with_reach(change.newer, difference.new), ..difference }
-        })
+    fn compare_one(&self, change: &Change) -> Difference {
+        let Some(affected) = Affected::by(change) else { return Difference::default() };
+        let (older, newer) = (self.losses(&change.older, &affected), self.losses(change.newer, &affected));
+        let mut difference = change.difference(older.cut, newer.cut);
+        for (dir, overflow) in &newer.by_launch {
+            let before = dropped_names(older.by_launch.get(dir));
+            let is_new = |item: &&Item| !before.contains(&*item.name);
+            let new: Vec<Item> = overflow.dropped.iter().filter(is_new).cloned().collect();
+            // Shortening one description can let in a long one that pushes out another.
+            let has_shrunk = older.by_launch.get(dir).is_some_and(|old| {
+                overflow.budget.wanted <= old.budget.wanted && overflow.budget.room() >= old.budget.room()
+            });
+            difference.new.extend(
+                (!new.is_empty() && !has_shrunk).then(|| self.dropped(change.newer, dir, overflow, &new)),
+            );
+        }
+        let mended = older.by_launch.iter().filter(|(dir, _)| !newer.by_launch.contains_key(*dir));
+        difference.fixed.extend(mended.map(|(dir, old)| self.dropped(&change.older, dir, old, &old.dropped)));
+        Difference { new: with_reach(change.newer, difference.new), ..difference }
     }
 }
 
@@ -84,13 +73,12 @@ impl ListingOverflow {
     fn losses(&self, side: &Side, affected: &Affected) -> Losses {
         let (mut losses, mut seen) = (Losses::default(), BTreeSet::new());
         for dir in affected.launches_with_parents(side) {
-            let Listing { mut skills, budget, .. } =
-                Listing::start(side.world, side.world.view().root.join(&dir), &[]);
+            let Listing { mut skills, budget, .. } = listing(side, &dir);
             for item in &skills {
                 if let Some(Loss::Cut { length, limit }) = item.loss
                     && seen.insert(item.file.real.clone())
                 {
-                    losses.cut.push(Finding { home: dir.clone(), ..self.cut(side, item, length, limit) });
+                    losses.cut.push(self.cut(side, item, length, limit).home(&dir));
                 }
             }
             let dropped: Vec<Item> =
@@ -121,14 +109,10 @@ impl ListingOverflow {
     /// `lost` are those of the dropped ones that the finding is about.
     fn dropped(&self, side: &Side, dir: &str, overflow: &Overflow, lost: &[Item]) -> Finding {
         let Overflow { budget, longest, .. } = overflow;
-        let names: Vec<String> = lost.iter().take(NAMED).map(|item| format!("`{}`", item.name)).collect();
-        let more =
-            if lost.len() > NAMED { format!(" and {} more", lost.len() - NAMED) } else { String::new() };
-        let message = format!(
-            "the skill listing is out of room {}, so Claude gets no description of {}{more}",
-            place(dir),
-            names.join(", ")
-        );
+        let names: Vec<String> = lost.iter().map(|item| format!("`{}`", item.name)).collect();
+        let (place, names) = (place(dir), first_few(&names, NAMED));
+        let message =
+            format!("the skill listing is out of room {place}, so Claude gets no description of {names}");
         let length = |item: &Item| {
             format!("`{}` ({})", item.name, Tokens(item.file.header().description.chars().count() as u64))
         };
@@ -145,12 +129,11 @@ impl ListingOverflow {
                 "shorten descriptions, give `disable-model-invocation: true` to what only people call, or raise \
                  `skillListingBudgetFraction` in .claude/settings.json",
             );
-        let others = lost.iter().skip(1).take(NAMED - 1);
-        finding
-            .related
-            .extend(others.map(|item| Spot { span: None, ..spot_of_key(side, &item.file, "description") }));
+        for item in lost.iter().take(NAMED).skip(1) {
+            finding.related.push(Spot { span: None, ..spot_of_key(side, &item.file, "description") });
+        }
         // Which description is the first to go changes with every edit.
         finding.identity.paths = vec![dir.into()];
-        Finding { home: dir.into(), ..finding }
+        finding.home(dir)
     }
 }

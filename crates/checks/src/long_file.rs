@@ -1,6 +1,4 @@
-use ctxgate_context::{Document, FileId, Scope, Tokens};
-
-use crate::prelude::*;
+use crate::{other_readers::with_caveat, prelude::*};
 
 declare! {
     /// An instruction file over `file-lines` lines or 40,000 characters.
@@ -29,10 +27,8 @@ impl Length {
     }
 
     fn limit(side: &Side, path: &str) -> Self {
-        Self {
-            lines: side.policy.limits_at(path.trim_start_matches('/'), false).file_lines as usize,
-            chars: 40_000,
-        }
+        let lines = side.policy.limits_at(path.trim_start_matches('/'), false).file_lines as usize;
+        Self { lines, chars: 40_000 }
     }
 }
 
@@ -41,17 +37,11 @@ impl StateCheck for LongFile {
         change.edited_files()
     }
 
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| self.regressions(change))
-    }
-
     fn inspect(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
-        side.each_file(focus, |id| self.measure(side, id).into_iter().collect())
+        side.each_file(focus, |id| self.measure(side, id))
     }
-}
 
-impl LongFile {
-    fn regressions(&self, change: &Change) -> Difference {
+    fn compare_one(&self, change: &Change) -> Difference {
         let focus = focus(self, change);
         let size = |finding: &Finding| finding.spot.document.as_deref().map(Length::of).unwrap_or_default();
         let has_grown = |old: &Finding, new: &Finding| {
@@ -62,54 +52,42 @@ impl LongFile {
         };
         let (older, newer) = (self.inspect(&change.older, &focus), self.inspect(change.newer, &focus));
         let mut difference = change.difference_by(older, newer, has_grown);
-        for (finding, id) in
-            difference.new.iter_mut().filter_map(|finding| finding.file.map(|id| (finding, id)))
-        {
-            let older = change.older_file(id).map(|old| change.older.world.document(old));
-            finding.notes.extend(older.map(|old| {
-                format!(
-                    "before this change it had {}, and cost {:#}",
-                    count(old.text().lines().count(), "line"),
-                    old.tokens()
-                )
-            }));
+        for finding in &mut difference.new {
+            let Some(old) = finding.file.and_then(|id| change.older_file(id)) else { continue };
+            let old = change.older.world.document(old);
+            let lines = count(Length::of(old).lines, "line");
+            finding.notes.push(format!("before this change it had {lines}, and cost {:#}", old.tokens()));
         }
         difference
     }
+}
 
+impl LongFile {
     fn measure(&self, side: &Side, id: FileId) -> Option<Finding> {
-        let (document, name) = (side.world.document(id), side.world.show(id));
-        let (size, limit) = (Length::of(document), Length::limit(side, &name));
+        let (layout, document, spot) = (side.world.layout(), side.world.document(id), side.spot(id));
+        if layout.file(id).scope == Scope::Memory {
+            return None;
+        }
+        if document.too_large {
+            let finding = Finding::about(self, spot, "is larger than 4 MiB, so the client skips it");
+            // `broken-import` reports an imported one, at the import.
+            let is_imported = layout.imports().any(|import| import.file() == Some(id));
+            return (!is_imported)
+                .then(|| finding.help("split it, or name it in backticks for Claude to search"));
+        }
+        let (size, limit) = (Length::of(document), Length::limit(side, &spot.path));
         let (length, limit) = match (size.lines > limit.lines, size.chars > limit.chars) {
-            _ if side.world.layout().file(id).scope == Scope::Memory => return None,
-            // `broken-import` reports this, at the import.
-            _ if document.too_large
-                && side.world.layout().imports().any(|import| import.file() == Some(id)) =>
-            {
-                return None;
-            }
-            _ if document.too_large => {
-                let message = format!("{name} is larger than 4 MiB, so the client skips it");
-                return Some(
-                    Finding::new(self, side.spot(id), message)
-                        .help("split it, or name it in backticks for Claude to search"),
-                );
-            }
             (false, false) => return None,
             (false, true) => (count(size.chars, "character"), limit.chars),
             _ => (count(size.lines, "line"), limit.lines),
         };
-        let message = format!(
-            "{name} has {length}, over the limit of {}, and costs {:#}",
+        let fault = format!(
+            "has {length}, over the limit of {}, and costs {:#}",
             Tokens(limit as u64),
             document.tokens()
         );
         let help =
             "split it by subject into rules with `paths:`, so that each part loads only where it applies";
-        Some(Finding::new(self, side.spot(id), message).help(crate::other_readers::with_caveat(
-            side,
-            id,
-            help.into(),
-        )))
+        Some(Finding::about(self, spot, fault).help(with_caveat(side, id, help.into())))
     }
 }

@@ -1,12 +1,6 @@
-use std::ops::Range;
+use ctxgate_context::memory::{Note, Store, TYPES};
 
-use ctxgate_context::{
-    Document, Resolved,
-    memory::{Note, Store, TYPES},
-};
-
-use crate::prelude::*;
-use crate::text::mentions;
+use crate::{prelude::*, text::mentions};
 
 declare! {
     /// A dead link in a memory index, a topic file that it does not list, or a topic of an unknown type.
@@ -27,10 +21,6 @@ pub(super) fn links(index: &Document) -> Vec<(String, Range<usize>)> {
 }
 
 impl StateCheck for MemoryIndex {
-    fn affected(&self, _: &Change) -> Focus {
-        Focus::NOTHING
-    }
-
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
         let mut found = Vec::new();
         for store in side.stores.iter().filter(|store| store.disabled_by.is_none()) {
@@ -38,9 +28,8 @@ impl StateCheck for MemoryIndex {
                 if note.is_index() {
                     found.extend(self.dead_links(side, note));
                 } else {
-                    found.extend(
-                        self.unlisted(side, store, note).into_iter().chain(self.unknown_type(side, note)),
-                    );
+                    found.extend(self.unlisted(side, store, note));
+                    found.extend(self.unknown_type(side, note));
                 }
             }
         }
@@ -55,15 +44,12 @@ impl MemoryIndex {
                 .iter()
                 .all(|dir| side.world.resolve(&dir.join(path)) == Resolved::Missing)
         };
-        let dead = links(&index.document).into_iter().filter(|(path, _)| is_missing(path));
-        dead.map(|(path, span)| {
-            let name = side.show(&index.path);
-            let message = format!("{name} links to `{path}`, which does not exist");
-            Finding::new(self, Spot::file(name, &index.document).at(span), message)
-                .subject(path)
-                .help("remove the entry, or correct its link")
-        })
-        .collect()
+        let finding = |(path, span): (String, Range<usize>)| {
+            let spot = Spot::file(side.show(&index.path), &index.document).at(span);
+            let finding = Finding::about(self, spot, format!("links to `{path}`, which does not exist"));
+            finding.subject(path).help("remove the entry, or correct its link")
+        };
+        links(&index.document).into_iter().filter(|(path, _)| is_missing(path)).map(finding).collect()
     }
 
     fn unlisted(&self, side: &Side, store: &Store, topic: &Note) -> Option<Finding> {
@@ -77,24 +63,18 @@ impl MemoryIndex {
                 || text.contains(&path.replace(' ', "%20")) && path.contains(' ')
         };
         let name = side.show(&topic.path);
-        let finding = Finding::new(
-            self,
-            Spot::path(&name),
-            format!("no memory index lists {name}, so Claude does not learn of it"),
-        );
+        let message = format!("no memory index lists {name}, so Claude does not learn of it");
+        let finding = Finding::new(self, Spot::path(name), message);
         (!store.files.iter().filter(|note| note.is_index()).any(lists))
             .then(|| finding.subject("unlisted").help("add a line that links it to MEMORY.md, or delete it"))
     }
 
     fn unknown_type(&self, side: &Side, topic: &Note) -> Option<Finding> {
-        let (kind, name) = (topic.kind().filter(|kind| !TYPES.contains(kind))?, side.show(&topic.path));
+        let kind = topic.kind().filter(|kind| !TYPES.contains(kind))?;
         let at = topic.document.source.find("type:").unwrap_or(0);
-        let message = format!("{name} has the type `{kind}`, which the client does not know");
-        let spot = Spot::file(name, &topic.document).at(at..at);
-        Some(
-            Finding::new(self, spot, message)
-                .subject("type")
-                .help("write `user`, `feedback`, `project` or `reference`"),
-        )
+        let spot = Spot::file(side.show(&topic.path), &topic.document).at(at..at);
+        let fault = format!("has the type `{kind}`, which the client does not know");
+        let help = "write `user`, `feedback`, `project` or `reference`";
+        Some(Finding::about(self, spot, fault).subject("type").help(help))
     }
 }

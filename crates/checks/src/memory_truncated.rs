@@ -1,6 +1,5 @@
-use std::collections::BTreeSet;
-
 use ctxgate_context::memory;
+use ctxgate_policy::first_few;
 
 use crate::prelude::*;
 
@@ -16,10 +15,6 @@ declare! {
 }
 
 impl StateCheck for MemoryTruncated {
-    fn affected(&self, _: &Change) -> Focus {
-        Focus::NOTHING
-    }
-
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
         let indexes =
             side.stores.iter().filter(|store| store.disabled_by.is_none()).filter_map(|store| store.index());
@@ -41,14 +36,9 @@ impl StateCheck for MemoryTruncated {
             let links = super::memory_index::links(document);
             let mut seen = BTreeSet::new();
             let firsts = links.iter().filter(|(path, span)| seen.insert(path) && span.start >= cut);
-            let topics: Vec<&str> = firsts.map(|(path, _)| path.as_str()).collect();
+            let topics: Vec<String> = firsts.map(|(path, _)| path.clone()).collect();
             if !topics.is_empty() {
-                let more =
-                    if topics.len() > 8 { format!(" and {} more", topics.len() - 8) } else { String::new() };
-                finding = finding.note(format!(
-                    "Claude does not learn of {}{more}",
-                    topics[..topics.len().min(8)].join(", ")
-                ));
+                finding.notes.push(format!("Claude does not learn of {}", first_few(&topics, 8)));
             }
             Some(finding)
         };

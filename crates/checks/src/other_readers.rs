@@ -1,15 +1,10 @@
 //! An `AGENTS.md` also serves tools that read no rule, skill or import. Advice must not take text from them unsaid.
 
-use ctxgate_context::FileId;
-
 use crate::prelude::*;
 
 /// Whether the file is some directory's `AGENTS.md`, perhaps through a link.
 pub(crate) fn is_shared(side: &Side, id: FileId) -> bool {
-    let is_its_name = |(_, place): &(_, &ctxgate_context::Place)| {
-        place.agents.iter().any(|agents| agents.file() == Some(id))
-    };
-    side.real(id).name() == claude::AGENTS || side.world.layout().places().iter().any(is_its_name)
+    side.real(id).name() == claude::AGENTS || side.world.layout().is_agents_file(id)
 }
 
 /// `help`, which takes text out of the file, with what that would mean for its other readers.

@@ -1,5 +1,5 @@
-use ctxgate_context::{AbsPath, Document, Place, Reason, Reference};
-use rustc_hash::FxHashSet;
+use ctxgate_compare::costs::is_in_skill;
+use ctxgate_policy::text::{line_end, with_lf};
 
 use crate::prelude::*;
 
@@ -25,11 +25,8 @@ impl StateCheck for ShadowedAgents {
 
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
         let places = side.world.layout().places().into_iter().filter(|(dir, _)| side.inside(dir).is_some());
-        places
-            .flat_map(|(dir, place)| {
-                place.agents.iter().filter_map(move |agents| self.finding(side, dir, place, agents))
-            })
-            .collect()
+        let files = places.flat_map(|(dir, place)| place.agents.iter().map(move |file| (dir, place, file)));
+        files.filter_map(|(dir, place, agents)| self.finding(side, dir, place, agents)).collect()
     }
 }
 
@@ -38,17 +35,13 @@ impl ShadowedAgents {
         let (id, world) = (agents.file()?, side.world);
         let document = world.document(id);
         let Reason::HiddenBy(hider) = world.live().why_hidden(agents)? else { return None };
-        let has_copy = place
-            .claude
-            .iter()
-            .filter_map(Reference::file)
-            .any(|own| with_lf(world.document(own)).contains(&with_lf(document)));
+        let beside = || place.claude.iter().filter_map(Reference::file);
+        let text = with_lf(document.text());
+        let has_copy = beside().any(|own| with_lf(world.document(own).text()).contains(&text));
         // Such as `See CLAUDE.md`, for the tools that read only this name.
         let is_signpost = document.text().len() < 600 && document.text().contains(claude::INSTRUCTIONS);
         // A skill's folder holds what that skill reads, under any name.
-        let is_in_skill = side
-            .inside(&agents.path)
-            .is_some_and(|path| ctxgate_compare::costs::is_in_skill(world, ctxgate_context::parent(path)));
+        let is_in_skill = side.inside(&agents.path).is_some_and(|path| is_in_skill(world, parent(path)));
         if has_copy
             || is_signpost
             || is_in_skill
@@ -57,67 +50,48 @@ impl ShadowedAgents {
         {
             return None;
         }
-        let (name, import) = (side.show(&agents.path), format!("@{}", dir.relative(&agents.path)?));
-        let bridge = dir.join(claude::INSTRUCTIONS);
-        let own = place.claude.iter().find(|own| own.path == bridge);
-        let (help, fix) = match own.and_then(Reference::file) {
-            _ if hider.name() == claude::LOCAL_INSTRUCTIONS => (
+        let import = format!("@{}", dir.relative(&agents.path)?);
+        let (bridge, hiding) = (dir.join(claude::INSTRUCTIONS), side.show(hider));
+        let (own, shown) = (place.claude.iter().find(|own| own.path == bridge), side.show(&bridge));
+        let mut fix = None;
+        let help = match own.and_then(Reference::file) {
+            _ if hider.name() == claude::LOCAL_INSTRUCTIONS => {
                 format!(
-                    "add `{import}` to a CLAUDE.md beside it, or move {} to a rule in ~/.claude/rules",
-                    side.show(hider)
-                ),
-                None,
-            ),
-            _ if let Some(own) = place
-                .claude
-                .iter()
-                .filter_map(Reference::file)
-                .find(|&own| is_near_copy(document, world.document(own))) =>
-            {
-                (
-                    format!(
-                        "it is a copy of {} that has drifted. Keep one text, and leave only `{import}` in the other file",
-                        world.show(own)
-                    ),
-                    None,
+                    "add `{import}` to a CLAUDE.md beside it, or move {hiding} to a rule in ~/.claude/rules"
                 )
             }
-            None if own.is_some() => (format!("mend {}, which leads nowhere", side.show(&bridge)), None),
-            Some(own) if *side.real(own) != bridge => (format!("import it from {}", world.show(own)), None),
+            _ if let Some(own) = beside().find(|&own| is_near_copy(document, world.document(own))) => {
+                format!(
+                    "it is a copy of {} that has drifted. Keep one text, and leave only `{import}` in the other file",
+                    world.show(own)
+                )
+            }
+            None if own.is_some() => format!("mend {shown}, which leads nowhere"),
+            Some(own) if *side.real(own) != bridge => format!("import it from {}", world.show(own)),
             Some(own) => {
                 let source = &world.document(own).source;
-                let end = if source.contains("\r\n") { "\r\n" } else { "\n" };
+                let end = line_end(source);
                 let text = [if source.ends_with('\n') { "" } else { end }, end, &import, end].concat();
-                (
-                    format!("add the line `{import}` to {}", side.show(&bridge)),
-                    Some(Fix::replace(side.inside(&bridge)?, source.len()..source.len(), text)),
-                )
+                fix = Some(Fix::replace(side.inside(&bridge)?, source.len()..source.len(), text));
+                format!("add the line `{import}` to {shown}")
             }
-            None if side.ignored.contains(side.inside(&bridge)?) => (
-                format!("git ignores {}: stop that, then give it the line `{import}`", side.show(&bridge)),
-                None,
-            ),
-            None => (
-                format!("create {} with the line `{import}`", side.show(&bridge)),
-                Some(Fix::replace(side.inside(&bridge)?, 0..0, import + "\n")),
-            ),
+            None if side.is_git_ignored(&bridge) => {
+                format!("git ignores {shown}: stop that, then give it the line `{import}`")
+            }
+            None => {
+                fix = Some(Fix::replace(side.inside(&bridge)?, 0..0, format!("{import}\n")));
+                format!("create {shown} with the line `{import}`")
+            }
         };
-        let message = format!("{name} ({:#}) never loads: {} hides it", document.tokens(), side.show(hider));
-        let finding = Finding::new(self, Spot::file(name, document), message)
-            .related(Spot::path(side.show(hider)).label("hides it"));
-        let mut beside = place.claude.iter().filter_map(Reference::file);
-        let finding = match beside.find(|&own| world.document(own).text().contains(claude::AGENTS)) {
-            Some(own) => finding
-                .level(Level::Note)
-                .note(format!("{} points to it, so Claude may open it", world.show(own))),
-            None => finding,
-        };
+        let fault = format!("({:#}) never loads: {hiding} hides it", document.tokens());
+        let mut finding = Finding::about(self, Spot::file(side.show(&agents.path), document), fault)
+            .related(Spot::path(hiding).label("hides it"));
+        if let Some(own) = beside().find(|&own| world.document(own).text().contains(claude::AGENTS)) {
+            finding.level = Level::Note;
+            finding.notes.push(format!("{} points to it, so Claude may open it", world.show(own)));
+        }
         Some(finding.help(help).fix(fix.map(Fix::on_request)).directories(side.directories_under(dir)))
     }
-}
-
-fn with_lf(document: &Document) -> String {
-    document.text().replace("\r\n", "\n")
 }
 
 /// Whether most of a file's lines stand in the other too, so that loading both would be waste.

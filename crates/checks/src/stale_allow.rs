@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use ctxgate_policy::{CheckInfo, config::Allow, text::exceptions};
 
 use crate::{
@@ -21,20 +19,16 @@ declare! {
 
 impl ExceptionCheck for StaleAllow {
     fn inspect(&self, side: &Side, checks: &[Check], found: &[Finding]) -> Vec<Finding> {
+        let named = |id: &str| checks.iter().find(|check| check.info().id == id);
         // An exception cannot be called unused where its check does not run.
         let has_run = |id: &str| {
-            checks.iter().any(|check| {
-                let info = check.info();
-                matches!(check, Check::State(_))
-                    && info.id == id
-                    && !side.policy.is_off(id)
-                    && !(info.finds_more_in_history && side.timeline.is_none())
-                    && !(info.is_about_memory && side.stores.is_empty())
-            })
+            let Some(Check::State(check)) = named(id) else { return false };
+            let lacks_input = check.info().finds_more_in_history && side.timeline.is_none()
+                || check.info().is_about_memory && side.stores.is_empty();
+            !side.policy.is_off(id) && !lacks_input
         };
-        let may_be_judged = |id: &str, reason: &str| {
-            checks.iter().any(|check| check.info().id == id && check.info().is_for_the_judge(reason))
-        };
+        let may_be_judged =
+            |id: &str, reason: &str| named(id).is_some_and(|it| it.info().is_for_the_judge(reason));
         let entries = side.policy.allow.iter().filter_map(|allow| {
             let fault = match allow.until {
                 Some(until) if allow.has_expired(side.today) => format!("expired on {until}"),

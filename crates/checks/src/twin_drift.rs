@@ -1,8 +1,5 @@
-use std::sync::Arc;
-
-use ctxgate_context::{Document, FileId, Reference, file_name, snapshot::Kind};
-use ctxgate_policy::letters;
-use rustc_hash::FxHashSet;
+use ctxgate_context::snapshot::Kind;
+use ctxgate_policy::text::lines;
 
 use crate::prelude::*;
 
@@ -58,17 +55,13 @@ impl ChangeCheck for TwinDrift {
 impl TwinDrift {
     fn drift(&self, change: &Change, path: &str) -> Option<Finding> {
         let side = change.newer;
-        let (layout, root) = (side.world.layout(), &side.world.view().root);
-        let id = layout.find(&root.join(path))?;
-        let place = layout.place(&root.join(claude::home(path)))?;
+        let id = side.world.file_at(path)?;
+        let place = side.world.layout().place(&side.absolute(claude::home(path)))?;
         let others = if file_name(path) == claude::AGENTS { &place.claude } else { &place.agents };
-        let imports = |by: FileId, file: FileId| {
-            layout.file(by).imports.iter().any(|import| import.file() == Some(file))
-        };
+        let imports = |by, file| side.imported_by(by).any(|imported| imported == file);
         let is_file = |twin: &&Reference| {
-            side.inside(&twin.path)
-                .and_then(|path| side.world.snapshot().node(path))
-                .is_some_and(|node| node.kind() == Kind::File)
+            let node = side.inside(&twin.path).and_then(|path| side.world.snapshot().node(path));
+            node.is_some_and(|node| node.kind() == Kind::File)
         };
         let twins = others.iter().filter(is_file).filter_map(Reference::file);
         let mut twins =
@@ -105,12 +98,9 @@ impl TwinDrift {
 
 /// At the first line whose gist `is_wanted`, or else at the whole file.
 fn first_line(side: &Side, id: FileId, is_wanted: impl Fn(&String) -> bool) -> Spot {
-    let mut start = 0;
-    for line in side.world.document(id).source.split_inclusive('\n') {
-        if is_wanted(&gist(line)) {
-            return side.spot_at(id, start..start + line.trim_end().len());
-        }
-        start += line.len();
+    let source = &side.world.document(id).source;
+    match lines(source, 0..source.len()).find(|(_, line)| is_wanted(&gist(line))) {
+        Some((at, line)) => side.spot_at(id, at..at + line.len()),
+        None => side.spot(id),
     }
-    side.spot(id)
 }

@@ -1,7 +1,6 @@
-use std::collections::BTreeSet;
+use ctxgate_policy::text::with_lf;
 
 use crate::{
-    check::WorktreeCheck,
     prelude::*,
     worktrees::{Peers, WorktreeFiles},
 };
@@ -25,7 +24,7 @@ impl WorktreeCheck for WorktreeDrift {
             paths.into_iter().filter(|path| own.shared.get(*path) != main.shared.get(*path)).collect();
         let commits = if differing.is_empty() { None } else { (peers.commits)() };
         let finding = |path: &String| {
-            let lines = |text: Option<String>| text.map(|text| text.replace("\r\n", "\n"));
+            let lines = |text: Option<String>| text.as_deref().map(with_lf);
             let [head, fork, main_head] = commits
                 .as_ref()
                 .map(|all| [&all.head, &all.fork, &all.main_head].map(|commit| lines(commit.text(path))))
@@ -50,7 +49,7 @@ impl WorktreeCheck for WorktreeDrift {
                 }
                 _ => ("is behind the main worktree's", "merge or rebase to catch up"),
             };
-            Some(Finding::new(self, Spot::path(path), format!("{path} {state}")).subject(state).help(help))
+            Some(Finding::about(self, Spot::path(path), state).subject(state).help(help))
         };
         differing.into_iter().filter_map(finding).collect()
     }

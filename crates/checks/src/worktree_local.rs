@@ -1,5 +1,4 @@
 use crate::{
-    check::WorktreeCheck,
     prelude::*,
     worktrees::{Peers, WorktreeFiles},
 };
@@ -20,11 +19,10 @@ impl WorktreeCheck for WorktreeLocal {
         let finding = |path: &String| {
             let holders = peers.all.iter().filter(|other| other.locals.contains(path));
             let worktrees: Vec<String> = holders.map(|other| other.name.clone()).collect();
-            let message =
-                format!("{path} loads in {} of {}", worktrees.len(), count(peers.all.len(), "worktree"));
+            let fault = format!("loads in {} of {}", worktrees.len(), count(peers.all.len(), "worktree"));
             let help = "keep its text in one file in your home, and import that from CLAUDE.md, as in `@~/.claude/my-project.md`";
             (worktrees.len() < peers.all.len())
-                .then(|| Finding { worktrees, ..Finding::new(self, Spot::path(path), message).help(help) })
+                .then(|| Finding { worktrees, ..Finding::about(self, Spot::path(path), fault).help(help) })
         };
         own.locals.iter().filter_map(finding).collect()
     }

@@ -6,11 +6,11 @@ use std::{
 };
 
 use ctxgate_context::{
-    AbsPath, Snapshot, World, claude,
-    snapshot::{Edit, Edits, Ignored, Kind},
+    AbsPath, Resolved, Snapshot, View, World, claude,
+    document::decode,
+    snapshot::{Content, Edit, Edits, Ignored, Kind},
 };
-
-use ctxgate_policy::Finding;
+use ctxgate_policy::{Finding, text::with_lf};
 
 /// The other worktrees of an audit, as one of them sees them.
 pub struct Peers<'a> {
@@ -43,7 +43,7 @@ pub struct WorktreeFiles {
     pub(crate) ignored: BTreeSet<String>,
     /// Whether a tracked file can be absent without having been deleted.
     pub(crate) is_sparse: bool,
-    view: ctxgate_context::View,
+    view: View,
 }
 
 impl WorktreeFiles {
@@ -56,36 +56,22 @@ impl WorktreeFiles {
         let shared = shared.filter(|(path, _)| !claude::is_local(path) && snapshot.node(path).is_some());
         let main = view.main(&view.root);
         let locals = layout.places().into_iter().filter_map(|(_, place)| place.local.as_ref());
-        let locals = locals
-            .filter(|local| local.file().is_some_and(|id| !world.document(id).is_blank()))
-            .filter_map(|local| {
-                let own = view.root.relative(&local.path).filter(|path| !snapshot.is_tracked(path));
-                own.or_else(|| {
-                    main.relative(&local.path)
-                        .filter(|path| *path == claude::LOCAL_INSTRUCTIONS && *main != view.root)
-                })
-                .map(String::from)
-            });
+        let locals = locals.filter(|local| local.file().is_some_and(|id| !world.document(id).is_blank()));
+        let locals = locals.filter_map(|local| {
+            let own = view.root.relative(&local.path).filter(|path| !snapshot.is_tracked(path));
+            let mains = main.relative(&local.path).filter(|path| *path == claude::LOCAL_INSTRUCTIONS);
+            own.or(mains.filter(|_| *main != view.root)).map(String::from)
+        });
         let is_link = |path: &&String| snapshot.node(path).is_some_and(|node| node.kind() == Kind::Link);
         let links: BTreeSet<String> =
             world.catalog().iter().filter(is_link).filter(|path| !claude::is_local(path)).cloned().collect();
         let targets = links.iter().filter_map(|link| Some((link.clone(), snapshot.text(link)?.into())));
         let shared: BTreeMap<String, _> =
             shared.map(|(path, text)| (path.into(), text.clone())).chain(targets).collect();
-        let ignored = Ignored::new(snapshot);
-        Self {
-            name,
-            ignored: shared
-                .keys()
-                .filter(|path| !snapshot.is_tracked(path) && ignored.contains(path))
-                .cloned()
-                .collect(),
-            shared,
-            links,
-            is_sparse,
-            locals: locals.collect(),
-            view: view.clone(),
-        }
+        let by_git = Ignored::new(snapshot);
+        let ignored = shared.keys().filter(|path| !snapshot.is_tracked(path) && by_git.contains(path));
+        let ignored = ignored.cloned().collect();
+        Self { name, ignored, shared, links, is_sparse, locals: locals.collect(), view: view.clone() }
     }
 
     /// Whether any instruction file differs from those of `other`.
@@ -95,13 +81,10 @@ impl WorktreeFiles {
 
     /// What committing the instruction files as they are on disk would do to `head`.
     pub fn edits_to(&self, head: &Snapshot) -> Edits {
-        let files = self
-            .shared
-            .iter()
-            .filter(|(path, _)| !self.links.contains(*path) && !self.ignored.contains(*path));
-        let texts = files.map(|(path, text)| (path, text.replace("\r\n", "\n")));
-        let edited =
-            texts.filter(|(path, text)| head.text(path).is_none_or(|own| own.replace("\r\n", "\n") != *text));
+        let is_plain = |path: &String| !self.links.contains(path) && !self.ignored.contains(path);
+        let texts =
+            self.shared.iter().filter(|(path, _)| is_plain(path)).map(|(path, text)| (path, with_lf(text)));
+        let edited = texts.filter(|(path, text)| head.text(path).is_none_or(|own| with_lf(&own) != *text));
         edited.map(|(path, text)| (path.clone(), Edit::Write(text.into_bytes().into()))).collect()
     }
 
@@ -111,11 +94,11 @@ impl WorktreeFiles {
             return self.shared.get(path).map(ToString::to_string);
         }
         let disk = self.view.disk.as_ref()?;
-        let ctxgate_context::Resolved::File(real, _) = disk.resolve(&self.view.root.join(path)) else {
+        let Resolved::File(real, _) = disk.resolve(&self.view.root.join(path)) else {
             return None;
         };
-        let ctxgate_context::snapshot::Content::Bytes(bytes) = disk.read(&real)? else { return None };
-        Some(ctxgate_context::document::decode(&bytes).into_owned())
+        let Content::Bytes(bytes) = disk.read(&real)? else { return None };
+        Some(decode(&bytes).into_owned())
     }
 }
 

@@ -9,7 +9,7 @@ use ctxgate_policy::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::{focus::Focus, hash, renames::Renames, side::Side, successor::Successors};
+use crate::{focus::Focus, memo::hash, renames::Renames, side::Side, successor::Successors};
 
 /// An older world, and how the newer one differs from it.
 pub struct Baseline {
@@ -118,11 +118,11 @@ impl<'a> Change<'a> {
         if self.keeps_layout() {
             return Some(id);
         }
-        let (real, root) = (self.newer.real(id), &self.newer.world.view().root);
-        let path = root
-            .relative(real)
-            .map_or(Some(real.clone()), |path| Some(root.join(self.renames.older_path(path)?)))?;
-        self.older.world.layout().find(&path)
+        let real = self.newer.real(id);
+        match self.newer.inside(real) {
+            Some(path) => self.older.world.file_at(self.renames.older_path(path)?),
+            None => self.older.world.layout().find(real),
+        }
     }
 
     /// Whether some text that the change edits or removes had a line with these letters.
@@ -149,12 +149,7 @@ impl<'a> Change<'a> {
         if self.keeps_layout() {
             return self.edited.iter().map(|&id| (id, Some(id))).collect();
         }
-        self.newer
-            .world
-            .layout()
-            .file_ids()
-            .filter(|&id| self.is_rewritten(id))
-            .map(|id| (id, self.older_file(id)))
-            .collect()
+        let rewritten = self.newer.world.layout().file_ids().filter(|&id| self.is_rewritten(id));
+        rewritten.map(|id| (id, self.older_file(id))).collect()
     }
 }

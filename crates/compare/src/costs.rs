@@ -191,26 +191,18 @@ impl<'a> Measure<'a> {
 /// Each directory that differs from those above it, with the least headroom first.
 pub fn rows(measures: &[Measure]) -> Vec<Row> {
     let (mut rows, mut open) = (Vec::<Row>::new(), [Vec::<(&str, usize)>::new(), Vec::new()]);
-    for measure in measures {
-        let (path, open) = (measure.area.path(), &mut open[usize::from(measure.kind == ContextKind::Read)]);
+    for &Measure { area, kind, budget, after, before, .. } in measures {
+        let (path, open) = (area.path(), &mut open[usize::from(kind == ContextKind::Read)]);
         while open.pop_if(|(above, _)| !ancestors(path).any(|dir| dir == *above)).is_some() {}
-        let before = measure.before.map(|before| before.cost);
-        let is_alike =
-            |row: &Row| (row.before, row.after, row.budget) == (before, measure.after, measure.budget);
+        let before = before.map(|before| before.cost);
+        let is_alike = |row: &Row| (row.before, row.after, row.budget) == (before, after, budget);
         if let Some(&(_, at)) = open.iter().rfind(|(_, at)| is_alike(&rows[*at])) {
             rows[at].below += 1;
             continue;
         }
         open.push((path, rows.len()));
         let directory = if path.is_empty() { "." } else { path }.into();
-        rows.push(Row {
-            directory,
-            context: measure.kind,
-            before,
-            after: measure.after,
-            budget: measure.budget,
-            below: 0,
-        });
+        rows.push(Row { directory, context: kind, before, after, budget, below: 0 });
     }
     rows.sort_by_key(|row| (row.context, row.budget.0 as i128 - row.after.0 as i128, Reverse(row.below)));
     rows

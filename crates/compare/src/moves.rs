@@ -1,7 +1,7 @@
 //! Which files a change moves, and which directories, judged by the files in them.
 
 use ctxgate_context::{
-    extension, file_name, parent,
+    ancestors, extension, file_name, parent,
     snapshot::{Delta, Kind},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,22 +22,21 @@ impl Moves {
         let is_dir = |side: Option<(Kind, _)>| side.is_some_and(|(kind, _)| kind == Kind::Dir);
         let new: FxHashSet<&str> = delta.iter().filter(|c| is_dir(c.after)).map(|c| &*c.path).collect();
         let gone: FxHashSet<&str> = delta.iter().filter(|c| is_dir(c.before)).map(|c| &*c.path).collect();
+        let went = || delta.iter().filter(|c| c.after.is_none() && !c.is_dir());
+        let came = || delta.iter().filter(|c| c.before.is_none() && !c.is_dir());
         let mut sources: FxHashMap<_, Vec<&str>> = FxHashMap::default();
-        for changed in
-            delta.iter().filter(|c| c.after.is_none() && !c.is_dir() && gone.contains(parent(&c.path)))
-        {
+        for changed in went().filter(|changed| gone.contains(parent(&changed.path))) {
             sources.entry((file_name(&changed.path), changed.before)).or_default().push(&changed.path);
         }
         // Each file that is the same in both votes for its directory, and for those above it.
         let mut votes: FxHashMap<(&str, &str), usize> = FxHashMap::default();
-        for changed in delta.iter().filter(|c| c.before.is_none() && !c.is_dir()) {
-            let twins = sources
-                .get(&(file_name(&changed.path), changed.after))
-                .filter(|twins| twins.len() <= MAX_TWINS);
-            for twin in twins.into_iter().flatten() {
-                let dirs = ctxgate_context::ancestors(&changed.path).zip(ctxgate_context::ancestors(twin));
+        for changed in came() {
+            let twins =
+                sources.get(&(file_name(&changed.path), changed.after)).map_or(&[][..], Vec::as_slice);
+            for twin in twins.iter().take_while(|_| twins.len() <= MAX_TWINS) {
+                let dirs = ancestors(&changed.path).zip(ancestors(twin));
                 for pair in dirs.take_while(|(to, from)| new.contains(to) && gone.contains(from)) {
-                    *votes.entry(pair).or_default() += MAX_TWINS / twins.map_or(1, Vec::len);
+                    *votes.entry(pair).or_default() += MAX_TWINS / twins.len();
                 }
             }
         }
@@ -51,18 +50,15 @@ impl Moves {
             }
         }
         let mut added = FxHashMap::default();
-        for changed in delta.iter().filter(|c| c.before.is_none() && !c.is_dir()) {
-            added
-                .entry((changed.after, extension(&changed.path)))
-                .and_modify(|only| *only = None)
-                .or_insert(Some(&changed.path));
+        for changed in came() {
+            let key = (changed.after, extension(&changed.path));
+            added.entry(key).and_modify(|only| *only = None).or_insert(Some(&changed.path));
         }
-        let gone = delta.iter().filter(|c| c.after.is_none() && !c.is_dir());
-        moves.destinations.extend(
-            gone.filter_map(|c| {
-                Some((c.path.clone(), (*added.get(&(c.before, extension(&c.path)))?)?.clone()))
-            }),
-        );
+        for changed in went() {
+            if let Some(&Some(only)) = added.get(&(changed.before, extension(&changed.path))) {
+                moves.destinations.insert(changed.path.clone(), only.clone());
+            }
+        }
         moves
     }
 

@@ -6,11 +6,11 @@
 
 use std::collections::BTreeMap;
 
-use ctxgate_context::{Document, ancestors, home};
+use ctxgate_context::{Document, home, upwards};
 use ctxgate_policy::{Finding, Identity, Level, Spot, letters};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{change::Change, hash, side::Side};
+use crate::{change::Change, memo::hash, side::Side};
 
 /// What a change made worse, and what it mended. The latter are findings of the older side.
 #[derive(Default)]
@@ -55,14 +55,6 @@ struct Lines(FxHashSet<u64>);
 
 /// With this many letters around it, a path stands in a sentence that two files do not share by chance.
 const TELLING_LETTERS: usize = 24;
-
-/// Whether the document has the lines of `spot` too.
-fn has_lines_of(document: &Document, spot: &Spot) -> bool {
-    has_lines(
-        document,
-        spot.document.as_ref().zip(spot.lines()).map_or("", |(own, lines)| &own.source[lines]),
-    )
-}
 
 fn has_lines(document: &Document, text: &str) -> bool {
     let known =
@@ -132,7 +124,7 @@ impl Change<'_> {
         }
         // Findings with one identity are reported as one, so they pair as one.
         let mut heirs: FxHashMap<&Identity, &Identity> = FxHashMap::default();
-        let mut is_paired = |new| {
+        let is_paired = |new| {
             let traces = traces(new, &self.older, |path| self.renames.older_path(path), &new.spot.path);
             let is_free = |old: &Finding| heirs.get(&old.identity).is_none_or(|heir| **heir == new.identity);
             let mut candidates =
@@ -141,7 +133,7 @@ impl Change<'_> {
                 .find(|old| is_free(old) && accounts_for(old, new) && self.may_have_moved(old, new));
             old.map(|old| heirs.insert(&old.identity, &new.identity)).is_some()
         };
-        let come = newer.iter().map(&mut is_paired).collect();
+        let come = newer.iter().map(is_paired).collect();
         (heirs.into_keys().cloned().collect(), come)
     }
 
@@ -154,7 +146,7 @@ impl Change<'_> {
             return true;
         };
         let homes = [self.renames.newer_path(&old.spot.path), &new.spot.path].map(home);
-        let is_within = |inner: &str, outer: &str| inner == outer || ancestors(inner).any(|dir| dir == outer);
+        let is_within = |inner: &str, outer: &str| upwards(inner).any(|dir| dir == outer);
         let before = self.renames.older_path(&new.spot.path).and_then(|path| self.older.document_at(path));
         let has_words = |line: &&str| line.contains(char::is_alphanumeric);
         let beside = [
@@ -181,7 +173,8 @@ fn traces<'a>(
     let spots = || finding.spots().filter(|spot| finding.identity.paths.contains(&spot.path));
     let has_stayed = |spot: &'a Spot| {
         let document = path_there(&spot.path).and_then(|path| other.document_at(path));
-        document.is_some_and(|document| has_lines_of(document, spot))
+        let lines = spot.document.as_ref().zip(spot.lines()).map_or("", |(own, lines)| &own.source[lines]);
+        document.is_some_and(|document| has_lines(document, lines))
     };
     let words = |spot: &Spot| {
         let (source, span, lines) = (&spot.document.as_ref()?.source, spot.span.clone()?, spot.lines()?);

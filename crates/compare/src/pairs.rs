@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use ctxgate_context::{Atlas, Context, FileId, Load, Why, file_name, home, limits, parent, pattern::Name};
+use ctxgate_policy::count;
 use rustc_hash::FxHashMap;
 
 use crate::{change::Change, focus::Focus, side::Side};
@@ -23,23 +24,27 @@ pub struct Pair {
 }
 
 impl Pair {
+    /// `files` are in the order in which `context` loads them.
+    fn new(side: &Side, context: &Context, files: [FileId; 2], witness: String) -> Option<Self> {
+        let [first, second] = files.map(|id| context.loads().find(|load| load.file == id));
+        let [first, second] = [first?, second?].map(|load| narrowness(side, load, context));
+        let files = if first <= second { files } else { [files[1], files[0]] };
+        Some(Self { files, is_nested: first != second, witness, directories: 0 })
+    }
+
     pub fn where_both_load(&self) -> String {
-        let reach = if self.directories > 1 {
-            format!(", and in {} in all", ctxgate_policy::count(self.directories, "directory"))
-        } else {
-            String::new()
-        };
-        format!("both load {}{reach}", self.witness)
+        match self.directories {
+            0 | 1 => format!("both load {}", self.witness),
+            all => format!("both load {}, and in {} in all", self.witness, count(all, "directory")),
+        }
     }
 }
 
 /// How narrow the place is that a load serves.
 fn narrowness(side: &Side, load: &Load, context: &Context) -> (usize, bool) {
     let top = load.chain(context.loads()).first().map_or(load, |(by, _)| by);
-    (
-        side.inside(&top.path).map_or(0, |path| ctxgate_context::ancestors(home(path)).count()),
-        top.why == Why::MatchedRule,
-    )
+    let depth = side.inside(&top.path).map_or(0, |path| ctxgate_context::ancestors(home(path)).count());
+    (depth, top.why == Why::MatchedRule)
 }
 
 /// The pairs among `wanted` files that have a file in `focus`, and in which `find` finds something.
@@ -49,11 +54,8 @@ pub fn together<T>(
     focus: &Focus,
     mut find: impl FnMut([FileId; 2]) -> Option<T>,
 ) -> Vec<(Pair, T)> {
-    let bounds = side
-        .files(focus)
-        .into_iter()
-        .filter(|id| wanted[id.index()])
-        .map(|id| side.world.layout().bounds(id));
+    let (layout, faults) = (side.world.layout(), side.world.snapshot().faults());
+    let bounds = side.files(focus).into_iter().filter(|id| wanted[id.index()]).map(|id| layout.bounds(id));
     let Some(bounds) = bounds.reduce(|a, b| if a == b { a } else { "" }) else { return Vec::new() };
     // The edit of one package's own file needs no survey of the rest.
     let package = (!bounds.is_empty()).then(|| Atlas::under(side.world, bounds)).flatten();
@@ -65,9 +67,8 @@ pub fn together<T>(
     let mut files = Vec::new();
     for (at, group) in atlas.groups().iter().enumerate() {
         let area = &group.first;
-        for (context, occasion) in std::iter::once((&area.launch, Occasion::Launch))
-            .chain(area.reads().map(|(context, name)| (context, Occasion::read(name))))
-        {
+        let reads = area.reads().map(|(context, name)| (context, Occasion::read(name)));
+        for (context, occasion) in std::iter::once((&area.launch, Occasion::Launch)).chain(reads) {
             files.clear();
             files.extend(context.files().filter(|id| wanted[id.index()]));
             if !by_files.contains_key(&files) {
@@ -76,32 +77,16 @@ pub fn together<T>(
                 work += in_focus.len() * files.len();
                 if work > MAX_PAIRS || seen.len().max(in_focus.len() * files.len() / 2) > MAX_DISTINCT {
                     let limit = if work > MAX_PAIRS { MAX_PAIRS } else { MAX_DISTINCT };
-                    side.world
-                        .snapshot()
-                        .faults()
-                        .past_limit(limit, "pairs of related files that load together");
+                    faults.past_limit(limit, "pairs of related files that load together");
                     return Vec::new();
                 }
-                for (a, b) in in_focus
-                    .iter()
-                    .flat_map(|&a| (0..files.len()).map(move |b| (a, b)))
-                    .filter(|&(a, b)| a <= b || !focus.has(files[b]))
-                {
+                let candidates = in_focus.iter().flat_map(|&a| (0..files.len()).map(move |b| (a, b)));
+                for (a, b) in candidates.filter(|&(a, b)| a <= b || !focus.has(files[b])) {
                     let key = [files[a].min(files[b]), files[a].max(files[b])];
                     hits.extend(*seen.entry(key).or_insert_with(|| {
                         let value = (found.len() <= limits::FINDINGS).then(|| find(key))??;
-                        let loads = [a.min(b), a.max(b)]
-                            .map(|at| context.loads().find(|load| load.file == files[at]));
-                        let mut ranked =
-                            [loads[0]?, loads[1]?].map(|load| (narrowness(side, load, context), load.file));
-                        ranked.sort_by_key(|(narrowness, _)| *narrowness);
-                        let witness = occasion.describe(area.path());
-                        let pair = Pair {
-                            files: ranked.map(|(_, id)| id),
-                            is_nested: ranked[0].0 != ranked[1].0,
-                            witness,
-                            directories: 0,
-                        };
+                        let ordered = [files[a.min(b)], files[a.max(b)]];
+                        let pair = Pair::new(side, context, ordered, occasion.describe(area.path()))?;
                         found.push((pair, value, usize::MAX));
                         Some(found.len() - 1)
                     }));
@@ -116,14 +101,11 @@ pub fn together<T>(
         }
     }
     if found.len() > limits::FINDINGS {
-        side.world.snapshot().faults().past_limit(limits::FINDINGS, "pairs of files that clash or overlap");
+        faults.past_limit(limits::FINDINGS, "pairs of files that clash or overlap");
         return Vec::new();
     }
-    found
-        .into_iter()
-        .map(|(pair, value, _)| (pair, value))
-        .filter(|(pair, _)| pair.files.iter().all(|&id| side.is_live(id)))
-        .collect()
+    found.retain(|(pair, ..)| pair.files.iter().all(|&id| side.is_live(id)));
+    found.into_iter().map(|(pair, value, _)| (pair, value)).collect()
 }
 
 /// The files that may load together with `id`, itself included. For a package's own file these are few.
@@ -185,10 +167,9 @@ fn changed_reads<'c>(change: &'c Change) -> &'c [Arc<Context>] {
                     Some(known) => last.insert(known),
                     None => last.insert((dir, reading.at(dir))),
                 };
-                let is_new = if name == Name::IMAGINARY {
-                    reader.has_rule_for_all()
-                } else {
-                    reader.singles_out(name)
+                let is_new = match name {
+                    Name::IMAGINARY => reader.has_rule_for_all(),
+                    _ => reader.singles_out(name),
                 };
                 let read = is_new.then(|| reader.read(dir, name)).flatten();
                 reads.extend(read.map(|read| (read.id(), read)));

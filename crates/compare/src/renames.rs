@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ctxgate_context::{
-    AbsPath, Document, Resolved, World, claude, home,
+    AbsPath, Document, World, claude, home,
     snapshot::{Changed, Delta, Kind, ObjectId, is_notable},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -59,11 +59,8 @@ impl Renames {
         let mut renames = Self::default();
         // A file in a directory that moved is its namesake there, whatever else has its text.
         let paths: FxHashSet<&str> = gone.iter().map(|old| old.path).collect();
-        renames.pair(
-            come.iter()
-                .filter_map(|new| Some((100, *paths.get(&*moved.origin(new.path)?)?, new.path)))
-                .collect(),
-        );
+        let namesake = |new: &Candidate| paths.get(&*moved.origin(new.path)?).copied();
+        renames.pair(come.iter().filter_map(|new| Some((100, namesake(new)?, new.path))).collect());
         let mut by_blob: FxHashMap<ObjectId, [Vec<&str>; 2]> = FxHashMap::default();
         for (side, files) in [&gone, &come].into_iter().enumerate() {
             files
@@ -183,7 +180,9 @@ fn replaced<'d>(older: &World, newer: &World, delta: &'d Delta) -> FxHashMap<&'d
             changed.before?.1.filter(|id| came.contains(id)),
             changed.after?.1.filter(|id| went.contains(id)),
         ];
-        blobs.iter().any(Option::is_some).then_some(())?;
+        if blobs == [None, None] {
+            return None;
+        }
         // A file that is copied and then edited is still itself.
         let [before, after] =
             [older, newer].map(|world| world.snapshot().text(&changed.path).unwrap_or_default());
@@ -199,7 +198,7 @@ fn original(older: &World, newer: &World, copy: &Changed) -> Option<String> {
         Some(_) => copy.path.clone(),
         None => [copy.path.strip_suffix(claude::INSTRUCTIONS)?, claude::AGENTS].concat(),
     };
-    let Resolved::File(real, _) = older.resolve(&older.view().root.join(&path)) else { return None };
+    let real = older.real_file(&older.view().root.join(&path))?;
     let (id, copy) = (older.layout().find(&real)?, newer.snapshot().text(&copy.path)?);
     Pieces::of(&older.document(id).source).is_mostly_in(&Pieces::of(&copy)).then(|| older.show(id))
 }
@@ -220,7 +219,7 @@ fn is_stub(newer: &World, older: &World, path: &str) -> bool {
 /// The file that the stub at `path` leads to, if it now has most of the text that was there.
 fn heir(older: &World, newer: &World, path: &str) -> Option<String> {
     let (layout, own) = (newer.layout(), newer.view().root.join(path));
-    let Resolved::File(real, _) = newer.resolve(&own) else { return None };
+    let real = newer.real_file(&own)?;
     let id = layout.find(&real)?;
     let id = if real == own { layout.file(id).imports.first()?.file()? } else { id };
     let before = older.snapshot().text(path)?;

@@ -32,9 +32,9 @@ pub fn by_name<'a>(snapshot: &Snapshot, names: impl Iterator<Item = &'a str>) ->
     let paths = snapshot.collect(snapshot.root(), &|dir, listing| {
         listing.iter().filter(|(name, _)| is_wanted(name)).map(|(name, _)| dir.path_of(name)).collect()
     });
-    paths
-        .into_iter()
-        .for_each(|path| found.0.entry(file_name(&path).to_ascii_lowercase()).or_default().push(path));
+    for path in paths {
+        found.0.entry(file_name(&path).to_ascii_lowercase()).or_default().push(path);
+    }
     found
 }
 
@@ -49,9 +49,6 @@ pub fn relative(dir: &str, path: &str) -> String {
         (dir.split('/').filter(|name| !name.is_empty()).collect(), path.split('/').collect());
     let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
     let way = "../".repeat(from.len() - shared) + &to[shared..].join("/");
-    if way.starts_with(|c: char| c.is_ascii_alphanumeric() || "._".contains(c)) {
-        way
-    } else {
-        format!("./{way}")
-    }
+    let is_plain = way.starts_with(|c: char| c.is_ascii_alphanumeric() || "._".contains(c));
+    if is_plain { way } else { format!("./{way}") }
 }

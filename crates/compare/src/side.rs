@@ -6,10 +6,10 @@ use std::{
 };
 
 use ctxgate_context::{
-    AbsPath, Document, Explain, FileId, Resolved, Session, View, World, memory::Store,
-    settings::SettingsFile, snapshot::Ignored,
+    AbsPath, Document, Explain, FileId, History, Reference, Resolved, Rule, Session, Step, View, World,
+    document::Import, memory::Store, settings::SettingsFile, snapshot::Ignored,
 };
-use ctxgate_policy::{Finding, Policy, Spot, Waivers, text::is_prose};
+use ctxgate_policy::{Finding, Fix, Policy, Spot, Waivers, text::is_prose};
 use jiff::civil::Date;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -76,13 +76,30 @@ impl<'a> Side<'a> {
 
     /// Runs `inspect` on each file in parallel, and keeps what it finds in files that can load. It must not
     /// ask for the atlas.
-    pub fn each_file(&self, focus: &Focus, inspect: impl Fn(FileId) -> Vec<Finding> + Sync) -> Vec<Finding> {
-        let found: Vec<_> =
-            self.files(focus).into_par_iter().with_min_len(8).map(|id| (id, inspect(id))).collect();
-        let found = found.into_iter().filter(|(id, findings)| !findings.is_empty() && self.is_live(*id));
+    pub fn each_file(
+        &self,
+        focus: &Focus,
+        inspect: impl Fn(FileId) -> Option<Finding> + Sync,
+    ) -> Vec<Finding> {
+        let files = self.files(focus).into_par_iter().with_min_len(8);
+        let mut found: Vec<_> = files.filter_map(|id| Some(inspect(id)?.reach_of(id))).collect();
+        found.retain(|finding| finding.file.is_some_and(|id| self.is_live(id)));
         found
-            .flat_map(|(id, findings)| findings.into_iter().map(move |finding| finding.reach_of(id)))
-            .collect()
+    }
+
+    /// Each import of a file as it is written, with where it leads.
+    pub fn imports(&self, id: FileId) -> impl Iterator<Item = (&'a Import, &'a Reference)> + use<'a> {
+        self.world.document(id).imports.iter().zip(&self.world.layout().file(id).imports)
+    }
+
+    /// The files that a file's own imports lead to.
+    pub fn imported_by(&self, id: FileId) -> impl Iterator<Item = FileId> + use<'a> {
+        self.world.layout().file(id).imports.iter().filter_map(Reference::file)
+    }
+
+    /// The rules of all directories, in the order of those.
+    pub fn rules(&self) -> impl Iterator<Item = &'a Rule> + use<'a> {
+        self.world.layout().places().into_iter().flat_map(|(_, place)| &place.rules)
     }
 
     pub fn real(&self, id: FileId) -> &'a AbsPath {
@@ -92,6 +109,15 @@ impl<'a> Side<'a> {
     /// A path from the root, if it is inside the repository.
     pub fn inside<'p>(&self, path: &'p AbsPath) -> Option<&'p str> {
         self.world.view().root.relative(path)
+    }
+
+    /// The reverse of [`Side::inside`].
+    pub fn absolute(&self, path: &str) -> AbsPath {
+        self.world.view().root.join(path)
+    }
+
+    pub fn is_git_ignored(&self, path: &AbsPath) -> bool {
+        self.inside(path).is_some_and(|path| self.ignored.contains(path))
     }
 
     pub fn show(&self, path: &AbsPath) -> String {
@@ -130,6 +156,11 @@ impl<'a> Side<'a> {
         self.spot(id).at(span)
     }
 
+    /// The repair that makes these edits in a file, unless there are none or it is outside the repository.
+    pub fn fix(&self, id: FileId, edits: Vec<(Range<usize>, String)>) -> Option<Fix> {
+        self.inside(self.real(id)).filter(|_| !edits.is_empty()).map(|path| Fix::edit(path, edits))
+    }
+
     /// At the last of `strings`, each of which is looked for after the one before.
     pub fn settings_spot(&self, file: &SettingsFile, strings: &[&str]) -> Spot {
         Spot::file(self.show(&file.path), &file.document).at(file.span(strings))
@@ -138,6 +169,16 @@ impl<'a> Side<'a> {
     /// The client, started at the root.
     pub fn root_session(&self) -> &Session<'a> {
         self.root_session.get_or_init(|| self.world.explain(self.world.view().root.clone(), Explain::Nothing))
+    }
+
+    /// All that loads and is skipped on a launch, and perhaps one read. What the read does comes first.
+    pub fn replay(&self, launch: AbsPath, read: Option<AbsPath>) -> Step {
+        let session = self.world.explain(launch, Explain::Everything);
+        let mut step = read.map(|file| session.read(&file, &mut History::default())).unwrap_or_default();
+        let Step { loads, skips, .. } = session.into_launch();
+        step.loads.extend(loads);
+        step.skips.extend(skips);
+        step
     }
 
     /// How many directories `dir` and those under it are.
@@ -177,9 +218,8 @@ impl<'a> Side<'a> {
             let (mut files, mut seen) =
                 (vec![false; self.world.layout().file_ids().len()], FxHashSet::default());
             let areas = self.policy.survey(self.world.atlas(), "").filter(|(.., is_ignored)| !is_ignored);
-            for context in
-                areas.flat_map(|(area, ..)| area.contexts()).filter(|context| seen.insert(context.id()))
-            {
+            let contexts = areas.flat_map(|(area, ..)| area.contexts());
+            for context in contexts.filter(|context| seen.insert(context.id())) {
                 context.files().for_each(|id| files[id.index()] = true);
             }
             files

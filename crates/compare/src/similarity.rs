@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::hash;
+use crate::memo::hash;
 
 /// A longer sentence is cut up, so that a small edit leaves most of it as it was.
 const LONGEST_PIECE: usize = 64;

@@ -50,13 +50,8 @@ impl<'a> Successors<'a> {
         let is_new_file =
             |changed: &&Changed| changed.before.is_none() && matches!(changed.after, Some((Kind::File, _)));
         let is_alike = |other: &str| extension(other) == extension(path) || stem(other) == stem(path);
-        let mut come: Vec<&str> = self
-            .delta
-            .iter()
-            .filter(is_new_file)
-            .map(|changed| &*changed.path)
-            .filter(|other| is_alike(other))
-            .collect();
+        let come = self.delta.iter().filter(is_new_file).map(|changed| &*changed.path);
+        let mut come: Vec<&str> = come.filter(|other| is_alike(other)).collect();
         come.sort_by_cached_key(|other| {
             std::cmp::Reverse((same_end(file_name(other), file_name(path)), same_start(other, path)))
         });
@@ -66,20 +61,15 @@ impl<'a> Successors<'a> {
         let scored = come.into_iter().take(CANDIDATES).filter_map(|other| {
             Some((old.similarity(&Pieces::of(&decode(&self.newer.bytes_at_hand(other)?))), other))
         });
-        scored
-            .rev()
-            .max_by_key(|(score, _)| *score)
-            .filter(|(score, _)| *score >= 50)
-            .map(|(_, other)| other.into())
+        let (score, best) = scored.rev().max_by_key(|(score, _)| *score)?;
+        (score >= 50).then(|| best.into())
     }
 
     /// The new directory to which most of its files go under their own names, unless some go elsewhere.
     fn of_dir(&self, dir: &str) -> Option<String> {
         let inside = self.delta.iter().filter(|changed| !changed.is_dir());
-        let rests: Vec<&str> = inside
-            .filter_map(|changed| changed.path.strip_prefix(dir))
-            .filter(|rest| rest.starts_with('/'))
-            .collect();
+        let rests = inside.filter_map(|changed| changed.path.strip_prefix(dir));
+        let rests: Vec<&str> = rests.filter(|rest| rest.starts_with('/')).collect();
         let witnesses = rests.iter().step_by(rests.len().div_ceil(WITNESSES).max(1));
         let moves: Vec<_> =
             witnesses.clone().filter_map(|rest| Some((self.of(&[dir, rest].concat())?, *rest))).collect();

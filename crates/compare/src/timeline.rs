@@ -4,13 +4,13 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use ctxgate_context::{
     Snapshot,
-    snapshot::{Delta, ObjectId},
+    snapshot::{Changed, Delta, ObjectId},
 };
 use ctxgate_policy::{Blame, letters, text::is_prose};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::hash;
+use crate::memo::hash;
 
 /// A line is looked for in at most this many of the other files that its commit changed.
 const MAX_SOURCES: usize = 200;
@@ -70,11 +70,8 @@ impl Timeline {
             let merge = &self.moments[names[0].0].0;
             let commits = self.history.moments(merge.merged.as_ref()?);
             let moments = std::iter::once(Moment { merged: None, ..merge.clone() }).chain(commits).collect();
-            Some(Self::new(moments, self.history.clone()).trace(
-                names.iter().map(|(_, name)| *name).collect(),
-                line,
-                prove,
-            ))
+            let names = names.iter().map(|(_, name)| *name).collect();
+            Some(Self::new(moments, self.history.clone()).trace(names, line, prove))
         };
         let later = dated.par_chunk_by(|a, b| a.0 == b.0).filter_map(on_branch).flatten().collect::<Vec<_>>();
         proven.into_iter().map(|(_, result)| result).chain(later).collect()
@@ -90,10 +87,10 @@ impl Timeline {
 
     /// What the snapshot at `age` changed. The oldest one changed nothing.
     pub fn delta(&self, age: Age) -> &Delta {
-        let older = self.moments.get(age + 1).map(|(older, _)| &older.snapshot);
-        self.moments[age]
-            .1
-            .get_or_init(|| older.map(|older| self.snapshot(age).since(older)).unwrap_or_default())
+        let ((moment, delta), older) = (&self.moments[age], self.moments.get(age + 1));
+        delta.get_or_init(|| {
+            older.map(|(older, _)| moment.snapshot.since(&older.snapshot)).unwrap_or_default()
+        })
     }
 
     /// An age from `recent` on at which `holds`, as it does there, while it does not at the next older one.
@@ -125,21 +122,15 @@ impl Timeline {
             age = self.last_holding(age, self.moments.len(), |snapshot| self.has_line(snapshot, path, key));
             let sources =
                 self.delta(age).iter().filter(|changed| changed.before.is_some() && is_prose(&changed.path));
-            match sources
-                .take(MAX_SOURCES)
-                .find(|changed| self.has_line(self.snapshot(age + 1), &changed.path, key))
-            {
-                Some(source) => (path, age) = (&source.path, age + 1),
-                None => return age,
-            }
+            let had_it = |changed: &&Changed| self.has_line(self.snapshot(age + 1), &changed.path, key);
+            let Some(source) = sources.take(MAX_SOURCES).find(had_it) else { return age };
+            (path, age) = (&source.path, age + 1);
         }
     }
 
     fn has_line(&self, snapshot: &Snapshot, path: &str, key: u64) -> bool {
-        let Some(id) = snapshot.node(path).filter(|node| node.as_dir().is_none()).and_then(|node| node.id())
-        else {
-            return false;
-        };
+        let file = snapshot.node(path).filter(|node| node.as_dir().is_none());
+        let Some(id) = file.and_then(|node| node.id()) else { return false };
         let known = || self.lines.lock().unwrap_or_else(PoisonError::into_inner);
         let cached = known().get(&id).cloned();
         let lines = cached.unwrap_or_else(|| {

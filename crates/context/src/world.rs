@@ -252,6 +252,11 @@ impl World {
         self.view().resolve(&self.snapshot, path)
     }
 
+    /// The real path of the file that `path` leads to, if it leads to one.
+    pub fn real_file(&self, path: &AbsPath) -> Option<AbsPath> {
+        if let Resolved::File(real, _) = self.resolve(path) { Some(real) } else { None }
+    }
+
     /// Starts the client in `launch`, recording why files do not load.
     pub fn explain(&self, launch: AbsPath, explain: Explain) -> Session<'_> {
         Session::start(self.layout(), launch, &Options { explain, ..Options::default() })

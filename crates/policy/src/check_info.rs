@@ -42,6 +42,9 @@ pub struct CheckInfo {
     pub guards_policy: bool,
     /// Its findings are about a whole file, so a comment anywhere in that file covers them.
     pub is_about_whole_file: bool,
+    /// Its findings follow from the graph of instruction files and the settings. No change to code or to
+    /// wording alters them.
+    pub is_about_layout: bool,
     /// It looks at memory, which only the personal view has, and which all worktrees share.
     pub is_about_memory: bool,
     /// Its findings are costs, for which `init` sets limits and writes no exception.
@@ -64,6 +67,7 @@ impl CheckInfo {
         has_errors_too: false,
         guards_policy: false,
         is_about_whole_file: false,
+        is_about_layout: false,
         is_about_memory: false,
         is_about_cost: false,
         is_about_leak: false,

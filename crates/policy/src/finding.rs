@@ -1,6 +1,6 @@
 //! What a check reports.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fmt::Display};
 
 use ctxgate_context::FileId;
 use serde::Serialize;
@@ -37,7 +37,7 @@ pub struct Removal {
 }
 
 /// What makes two findings the same one. It holds no line and no count.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Identity {
     pub check: &'static str,
     pub paths: Vec<String>,
@@ -102,12 +102,7 @@ fn first_rows<S: serde::Serializer>(rows: &[Row], serializer: S) -> Result<S::Ok
 impl Finding {
     pub fn new(check: &(impl Declared + ?Sized), spot: Spot, message: impl Into<String>) -> Self {
         let check = check.info();
-        let identity = Identity {
-            check: check.id,
-            paths: vec![spot.path.clone()],
-            subject: String::new(),
-            private: String::new(),
-        };
+        let identity = Identity { check: check.id, paths: vec![spot.path.clone()], ..Identity::default() };
         Self {
             check: check.id,
             level: check.level,
@@ -131,6 +126,12 @@ impl Finding {
             info: check,
             is_capped: false,
         }
+    }
+
+    /// A finding whose message is the path of its spot, followed by `fault`.
+    pub fn about(check: &(impl Declared + ?Sized), spot: Spot, fault: impl Display) -> Self {
+        let message = format!("{} {fault}", spot.path);
+        Self::new(check, spot, message)
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
@@ -169,6 +170,10 @@ impl Finding {
 
     pub fn reach_of(self, file: FileId) -> Self {
         Self { file: Some(file), ..self }
+    }
+
+    pub fn home(self, dir: impl Into<String>) -> Self {
+        Self { home: dir.into(), ..self }
     }
 
     pub fn directories(self, directories: usize) -> Self {
@@ -229,14 +234,12 @@ impl Finding {
             }
         }
         let labels = std::iter::once(&mut self.spot).chain(&mut self.related).map(|spot| &mut spot.label);
-        let texts = [&mut self.message, &mut self.help, &mut self.identity.subject]
-            .into_iter()
-            .chain(&mut self.notes);
-        for text in texts.chain(labels).filter(|text| !text.is_empty()) {
-            *text = Secrets::mask(
-                &all.iter()
-                    .fold(text.clone(), |text, (secrets, document)| secrets.scrub(&document.source, text)),
-            );
+        let own = [&mut self.message, &mut self.help, &mut self.identity.subject];
+        for text in own.into_iter().chain(&mut self.notes).chain(labels).filter(|text| !text.is_empty()) {
+            for (secrets, document) in &all {
+                *text = secrets.scrub(&document.source, std::mem::take(text));
+            }
+            *text = Secrets::mask(text);
         }
         self.fingerprint = self.identity.digest();
     }

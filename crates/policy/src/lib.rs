@@ -20,4 +20,4 @@ pub use row::{ContextKind, Row};
 pub use spot::{Excerpt, Region, Spot};
 pub use text::secrets::{Masked, Secrets};
 pub use waivers::Waivers;
-pub use words::{count, letters, nearest};
+pub use words::{count, first_few, letters, nearest};

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::text::secrets::Secrets;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Spot {
     pub path: String,
     /// 1 for a whole file.
@@ -43,15 +43,7 @@ pub struct Excerpt {
 
 impl Spot {
     pub fn path(path: impl Into<String>) -> Self {
-        Self {
-            path: path.into(),
-            line: 1,
-            label: String::new(),
-            excerpt: None,
-            region: None,
-            document: None,
-            span: None,
-        }
+        Self { path: path.into(), line: 1, ..Self::default() }
     }
 
     pub fn file(path: impl Into<String>, document: &Arc<Document>) -> Self {
@@ -88,11 +80,8 @@ impl Spot {
             let line = document.source[..at].rsplit('\n').next().unwrap_or_default();
             1 + if line.is_ascii() { line.len() } else { line.encode_utf16().count() }
         };
-        Some(Region {
-            start_column: column(span.start),
-            end_line: document.line_of(end),
-            end_column: column(end),
-        })
+        let (start_column, end_column) = (column(span.start), column(end));
+        Some(Region { start_column, end_line: document.line_of(end), end_column })
     }
 
     pub(crate) fn cut_excerpt(&self, secrets: &Secrets) -> Option<Excerpt> {

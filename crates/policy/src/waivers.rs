@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use ctxgate_context::{Document, ancestors, claude};
+use ctxgate_context::{Document, ancestors, claude, upwards};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
@@ -25,7 +25,7 @@ pub struct Waivers<'a> {
 
 /// Whether `dir` is at or under the directory whose instructions cause a cost.
 fn is_at_home(finding: &Finding, dir: &str) -> bool {
-    dir == finding.home || ancestors(dir).any(|above| above == finding.home)
+    upwards(dir).any(|above| above == finding.home)
 }
 
 impl Allow {
@@ -122,11 +122,9 @@ impl<'a> Waivers<'a> {
                 let is_copy =
                     |one: &&Exception| (&one.check, &one.reason) == (&comment.check, &comment.reason);
                 let known = exceptions::of(old);
-                known.iter().filter(is_copy).count() >= comments.iter().filter(is_copy).count()
-                    && known
-                        .iter()
-                        .filter(is_copy)
-                        .any(|was| comment.continues(&document.source, was, &old.source))
+                let mut copies = known.iter().filter(is_copy);
+                copies.clone().count() >= comments.iter().filter(is_copy).count()
+                    && copies.any(|was| comment.continues(&document.source, was, &old.source))
             };
             comments.iter().filter(|comment| comment.covers(finding, spot)).any(|comment| {
                 self.older.as_ref().is_none_or(|older| {

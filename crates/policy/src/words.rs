@@ -11,6 +11,14 @@ pub fn count(n: usize, noun: &str) -> String {
     }
 }
 
+/// `a, b and 3 more`, with at most `most` of the names.
+pub fn first_few(names: &[String], most: usize) -> String {
+    match names.split_at_checked(most) {
+        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
+
 /// The letters and digits of a text, in lower case. Texts that differ only in white space or markup have
 /// the same.
 pub fn letters(text: &str) -> String {

@@ -1,6 +1,6 @@
 //! Whether an `@word` that loads nothing was meant as an import.
 
-use ctxgate_context::{AbsPath, FileId, Reference, Resolved, document::Import};
+use ctxgate_context::document::Import;
 
 use crate::prelude::*;
 
@@ -11,31 +11,19 @@ pub(super) fn bare(import: &Import) -> &str {
     target.trim_end_matches("'s").trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '}', '"', '\''])
 }
 
-pub(super) fn is_file(side: &Side, path: &AbsPath) -> bool {
-    matches!(side.world.resolve(path), Resolved::File(..))
-}
-
-pub(super) fn is_ignored(side: &Side, path: &AbsPath) -> bool {
-    side.inside(path).is_some_and(|path| side.ignored.contains(path))
-}
-
 /// `@types` and `@app/core` name packages as often as directories.
 pub(super) fn means_directory(side: &Side, id: FileId, import: &Import, dir: &AbsPath) -> bool {
     let (snapshot, source) = (side.world.snapshot(), &side.world.document(id).source);
-    let ends_line = source[import.span.end..]
-        .chars()
-        .find(|c| !matches!(c, ' ' | '\t'))
-        .is_none_or(|c| matches!(c, '\r' | '\n'));
-    let starts_line = source[..import.span.start].chars().next_back().is_none_or(|c| c == '\n');
+    let (before, after) = (&source[..import.span.start], &source[import.span.end..]);
+    let ends_line = after.trim_start_matches([' ', '\t']).chars().next().is_none_or(|c| "\r\n".contains(c));
+    let starts_line = before.is_empty() || before.ends_with('\n');
     let listing = side.inside(dir).and_then(|dir| snapshot.dir(dir)).map(|dir| snapshot.list(dir));
     let is_pages = listing.is_some_and(|files| {
         files.get("package.json").is_none() && files.files().any(|name| name.ends_with(".md"))
     });
     let target = &import.target;
     // `@docs/<feature>/spec.md` and `@docs/*.md` only start like one, and `@.` ends a sentence.
-    if source[import.span.end..].starts_with(['<', '*']) && !source[import.span.end..].starts_with("** ")
-        || target == "."
-    {
+    if after.starts_with(['<', '*']) && !after.starts_with("** ") || target == "." {
         return false;
     }
     target.starts_with("./")
@@ -45,8 +33,8 @@ pub(super) fn means_directory(side: &Side, id: FileId, import: &Import, dir: &Ab
         || starts_line && ends_line
 }
 
-/// Whether a missing target was meant as a file that everyone has.
-pub(super) fn is_meant(side: &Side, id: FileId, import: &Import, reference: &Reference) -> bool {
+/// Whether a missing target is written as a file that everyone has.
+pub(super) fn is_meant(side: &Side, id: FileId, import: &Import) -> bool {
     let target = import.target.as_str();
     let is_template = target.contains(['*', '<', '{', '[', '$', '…'])
         || target.contains("...")
@@ -58,7 +46,7 @@ pub(super) fn is_meant(side: &Side, id: FileId, import: &Import, reference: &Ref
     let from_root = || {
         side.inside(side.real(id)).is_some()
             && (target.contains(['.', '/']) || target.starts_with(char::is_uppercase))
-            && is_file(side, &side.world.view().root.join(target))
+            && side.world.real_file(&side.absolute(target)).is_some()
     };
-    !is_template && !is_optional && !is_ignored(side, &reference.path) && (is_path || from_root())
+    !is_template && !is_optional && (is_path || from_root())
 }

@@ -2,14 +2,15 @@ mod intent;
 mod near_miss;
 mod suggestion;
 
-use ctxgate_compare::search;
-use ctxgate_context::{FileId, Reference, Target, document::Import, file_name, parent};
+use ctxgate_context::document::Import;
 use ctxgate_policy::Secrets;
-use intent::{bare, is_file, is_ignored, is_meant, means_directory};
-use rustc_hash::FxHashSet;
+use intent::{bare, is_meant, means_directory};
 use suggestion::suggest;
 
-use crate::{broken_link::SPARSE_HELP, prelude::*};
+use crate::{
+    broken_link::{SPARSE_HELP, leads_to_ignored},
+    prelude::*,
+};
 
 declare! {
     /// An import of a missing file, a directory, a refused type or a file over 4 MiB, or one past 4 hops.
@@ -35,6 +36,9 @@ declare! {
 
 const MAX_SUGGESTIONS: usize = 1000;
 
+/// Tells whether an import of a file loaded something before the change.
+type LoadedBefore<'a> = &'a dyn Fn(FileId, &Import) -> bool;
+
 impl StateCheck for BrokenImport {
     fn affected(&self, change: &Change) -> Focus {
         let layout = change.newer.world.layout();
@@ -54,52 +58,20 @@ impl StateCheck for BrokenImport {
                         .iter()
                         .any(|near| names.contains(&file_name(&near.path).to_lowercase())))
         };
-        layout
-            .file_ids()
-            .filter(|_| !names.is_empty())
-            .filter(is_affected)
-            .chain(change.edited.iter().copied())
-            .collect()
+        let affected = layout.file_ids().filter(|_| !names.is_empty()).filter(is_affected);
+        affected.chain(change.edited.iter().copied()).collect()
     }
 
     fn inspect(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
         self.find(side, focus, &|_, _| false)
     }
 
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| self.regressions(change))
-    }
-}
-
-/// The last name of a path, whatever its case and the punctuation after it.
-fn name_meant(path: &str) -> String {
-    file_name(path.trim_end_matches(|c: char| !c.is_alphanumeric())).to_lowercase()
-}
-
-/// Whether a path is that of a rule for the team. One that is named as someone's own is optional.
-fn is_team_rule(path: &str) -> bool {
-    let rule = path.split_once(claude::RULES_PATH).map(|(_, rule)| rule.to_lowercase());
-    rule.is_some_and(|rule| {
-        rule.ends_with(".md") && !["local", "personal", "private"].iter().any(|word| rule.contains(word))
-    })
-}
-
-impl BrokenImport {
-    fn regressions(&self, change: &Change) -> Difference {
+    fn compare_one(&self, change: &Change) -> Difference {
         let focus = focus(self, change);
         let was = |id, target: &str| {
-            let old = change.older_file(id)?;
-            let imports = change
-                .older
-                .world
-                .document(old)
-                .imports
-                .iter()
-                .zip(&change.older.world.layout().file(old).imports);
-            imports
-                .take(MAX_SUGGESTIONS)
-                .find(|(import, _)| import.target.trim_start_matches("./") == target.trim_start_matches("./"))
-                .map(|(_, reference)| reference.target)
+            let mut imports = change.older.imports(change.older_file(id)?).take(MAX_SUGGESTIONS);
+            let target = target.trim_start_matches("./");
+            Some(imports.find(|(import, _)| import.target.trim_start_matches("./") == target)?.1.target)
         };
         let loaded_before = |id, import: &Import| matches!(was(id, &import.target), Some(Target::File(_)));
         let mut difference = change
@@ -120,33 +92,35 @@ impl BrokenImport {
         let added: FxHashSet<String> = added.map(|changed| name_meant(&changed.path)).collect();
         for finding in &mut difference.new {
             let target = &finding.identity.subject;
-            if added.contains(&name_meant(target))
-                && finding
-                    .file
-                    .is_some_and(|id| was(id, target) == Some(Target::Missing) && !change.is_rewritten(id))
-            {
+            let is_old = |id| was(id, target) == Some(Target::Missing) && !change.is_rewritten(id);
+            if added.contains(&name_meant(target)) && finding.file.is_some_and(is_old) {
                 *finding = finding.clone().at_most(Level::Warning);
             }
         }
         difference
     }
+}
 
-    fn find(
-        &self,
-        side: &Side,
-        focus: &Focus,
-        loaded_before: &dyn Fn(FileId, &Import) -> bool,
-    ) -> Vec<Finding> {
+/// The last name of a path, whatever its case and the punctuation after it.
+fn name_meant(path: &str) -> String {
+    file_name(path.trim_end_matches(|c: char| !c.is_alphanumeric())).to_lowercase()
+}
+
+/// Whether a path is that of a rule for the team. One that is named as someone's own is optional.
+fn is_team_rule(path: &str) -> bool {
+    let rule = path.split_once(claude::RULES_PATH).map(|(_, rule)| rule.to_lowercase());
+    rule.is_some_and(|rule| {
+        rule.ends_with(".md") && !["local", "personal", "private"].iter().any(|word| rule.contains(word))
+    })
+}
+
+impl BrokenImport {
+    fn find(&self, side: &Side, focus: &Focus, loaded_before: LoadedBefore) -> Vec<Finding> {
         let (mut found, mut lost) = (Vec::new(), Vec::new());
-        for id in side
-            .files(focus)
-            .into_iter()
-            .filter(|&id| side.world.document(id).has_at_sign && side.is_prose(id) && side.is_live(id))
-        {
+        let may_import = |&id: &FileId| side.world.document(id).has_at_sign && side.is_prose(id);
+        for id in side.files(focus).into_iter().filter(may_import).filter(|&id| side.is_live(id)) {
             let mut near = near_miss::find(self, side, id);
-            for (import, reference) in
-                side.world.document(id).imports.iter().zip(&side.world.layout().file(id).imports)
-            {
+            for (import, reference) in side.imports(id) {
                 let is_same = |near: &Finding| {
                     near.spot.span.as_ref().is_some_and(|span| span.start == import.span.start)
                 };
@@ -179,73 +153,69 @@ impl BrokenImport {
         id: FileId,
         import: &Import,
         reference: &Reference,
-        loaded_before: &dyn Fn(FileId, &Import) -> bool,
+        loaded_before: LoadedBefore,
     ) -> Option<Finding> {
-        let target = &import.target;
-        let mut level = Level::Error;
-        let (fault, help) = match reference.target {
+        let (target, path) = (&import.target, &reference.path);
+        let error = |fault: &str, help: &str| {
+            let message = format!("`@{target}` in {} loads nothing: {fault}", side.world.show(id));
+            Some(Finding::new(self, side.spot_at(id, import.span.clone()), message).help(help))
+        };
+        let warning = |fault, help| Some(error(fault, help)?.level(Level::Warning));
+        let exists_without_punctuation = || {
+            let bare = bare(import);
+            bare != target
+                && bare.contains('.')
+                && side.world.real_file(&side.real(id).parent().join(bare)).is_some()
+        };
+        match reference.target {
             Target::File(file) if side.world.document(file).too_large => {
-                ("the file is larger than 4 MiB", "split it, or name it in backticks".into())
+                error("the file is larger than 4 MiB", "split it, or name it in backticks")
             }
-            Target::File(_) | Target::Uncounted(_) => return None,
+            Target::File(_) | Target::Uncounted(_) => None,
             // What only the raw scan of a list item finds stands in backticks, and was not meant as an import.
-            _ if !import.in_prose => return None,
-            Target::TooDeep => (
+            _ if !import.in_prose => None,
+            Target::TooDeep => error(
                 "it is 5 imports deep, and the client stops at 4",
-                "import it from a file nearer the top of the chain".into(),
+                "import it from a file nearer the top of the chain",
             ),
-            Target::Missing | Target::BrokenLink if side.is_left_out(&reference.path) => {
-                level = Level::Warning;
-                ("the file is outside this sparse checkout", SPARSE_HELP.into())
+            Target::Missing | Target::BrokenLink if side.is_left_out(path) => {
+                warning("the file is outside this sparse checkout", SPARSE_HELP)
             }
             // The `secret` check has the better advice.
-            Target::RefusedType if Secrets::fill(target) => return None,
-            Target::RefusedType => (
+            Target::RefusedType if Secrets::fill(target) => None,
+            Target::RefusedType => error(
                 "the client does not import files of this type",
-                format!(
+                &format!(
                     "give it a `.md` name, perhaps through a link, or write `{target}` in backticks for Claude to open when needed"
                 ),
             ),
-            Target::BrokenLink if !super::broken_link::leads_to_ignored(side, &reference.path) => {
-                ("it is a link that leads nowhere", "mend the link".into())
+            Target::BrokenLink if !leads_to_ignored(side, path) => {
+                error("it is a link that leads nowhere", "mend the link")
             }
-            Target::Special => ("it is not a regular file", "import a file".into()),
-            Target::Directory if means_directory(side, id, import, &reference.path) => {
-                ("it is a directory", "import each file by name, or drop the `@`".into())
+            Target::Special => error("it is not a regular file", "import a file"),
+            Target::Directory if means_directory(side, id, import, path) => {
+                error("it is a directory", "import each file by name, or drop the `@`")
             }
-            Target::Missing
-                if is_meant(side, id, import, reference)
-                    || loaded_before(id, import) && !is_ignored(side, &reference.path) =>
-            {
-                (
-                    "there is no such file",
-                    "correct the path, which is relative to the importing file, or remove the import".into(),
-                )
-            }
-            Target::Missing
-                if side.inside(&reference.path).is_some_and(is_team_rule)
-                    && is_ignored(side, &reference.path) =>
-            {
-                level = Level::Warning;
-                (
+            Target::Missing if side.inside(path).is_some_and(is_team_rule) && side.is_git_ignored(path) => {
+                warning(
                     "git ignores that rule, so a fresh clone lacks it",
-                    "commit it with `git add -f`, and narrow the pattern in .gitignore".into(),
+                    "commit it with `git add -f`, and narrow the pattern in .gitignore",
                 )
             }
             Target::Missing
-                if bare(import) != target
-                    && bare(import).contains('.')
-                    && is_file(side, &side.real(id).parent().join(bare(import))) =>
+                if (is_meant(side, id, import) || loaded_before(id, import))
+                    && !side.is_git_ignored(path) =>
             {
-                level = Level::Warning;
-                (
-                    "the client takes the punctuation after it for a part of the name",
-                    "put a space before the punctuation".into(),
+                error(
+                    "there is no such file",
+                    "correct the path, which is relative to the importing file, or remove the import",
                 )
             }
-            _ => return None,
-        };
-        let message = format!("`@{target}` in {} loads nothing: {fault}", side.world.show(id));
-        Some(Finding::new(self, side.spot_at(id, import.span.clone()), message).help(help).level(level))
+            Target::Missing if exists_without_punctuation() => warning(
+                "the client takes the punctuation after it for a part of the name",
+                "put a space before the punctuation",
+            ),
+            _ => None,
+        }
     }
 }

@@ -1,8 +1,6 @@
 //! Text that is nearly an import of a file which exists, and that the client does not take for one.
 
-use std::{ops::Range, sync::Arc};
-
-use ctxgate_context::{Document, FileId, Resolved, document::shifted, is_importable};
+use ctxgate_context::{document::shifted, is_importable};
 
 use crate::{prelude::*, text::verbatim};
 
@@ -84,16 +82,9 @@ fn at_sign(text: &str, at: usize) -> Vec<Candidate> {
 
 /// The near misses of one file, unless it imports their files some other way.
 pub(super) fn find(check: &dyn Declared, side: &Side, id: FileId) -> Vec<Finding> {
-    let imported = || side.world.layout().file(id).imports.iter().filter_map(|import| import.file());
     let finding = |candidate: &Candidate| {
-        let Resolved::File(real, _) = side.world.resolve(&side.real(id).parent().join(&candidate.path))
-        else {
-            return None;
-        };
-        if !is_importable(&real)
-            || real == *side.real(id)
-            || imported().any(|other| *side.real(other) == real)
-        {
+        let real = side.world.real_file(&side.real(id).parent().join(&candidate.path))?;
+        if !is_importable(&real) || side.imported_by(id).chain([id]).any(|known| *side.real(known) == real) {
             return None;
         }
         let written = &side.world.document(id).source[candidate.span.clone()];

@@ -1,12 +1,6 @@
 //! Starts Codex wherever a person would, and gathers the launches that lose text by the file where that begins.
 
-use std::collections::BTreeMap;
-
-use ctxgate_context::{
-    AbsPath, Reference, Scope,
-    codex::{self, Codex, Launch, Load, Stop},
-    upwards,
-};
+use ctxgate_context::codex::{self, Codex, Launch, Load, Stop};
 
 use crate::prelude::*;
 
@@ -66,12 +60,8 @@ impl Cuts {
                 cuts.refused.push((dir, stop));
             } else if let Some((first, _)) = lost.first() {
                 let excess = launch.wanted_bytes().saturating_sub(launch.limit);
-                let cut = cuts.by_file.entry(first.clone()).or_insert(Cut {
-                    dir,
-                    launch,
-                    lost: BTreeMap::new(),
-                    excess,
-                });
+                let new = Cut { dir, launch, lost: BTreeMap::new(), excess };
+                let cut = cuts.by_file.entry(first.clone()).or_insert(new);
                 cut.excess = cut.excess.max(excess);
                 cut.lost.extend(lost);
             }
@@ -95,14 +85,13 @@ fn loses_text(load: &Load) -> bool {
 
 fn is_worked_in(side: &Side, dir: &str) -> bool {
     let is_foreign = |name: &str| name.starts_with('.') || NOT_WORKED_IN.split(' ').any(|own| own == name);
-    dir.is_empty() || !side.policy.ignore.contains(dir, true) && !dir.split('/').any(is_foreign)
+    !side.ignores_directory(dir) && !dir.split('/').any(is_foreign)
 }
 
 /// Whether the `AGENTS.md` files down to `dir` fit the default limit, going by the texts that are read already.
 fn surely_fits(side: &Side, dir: &str) -> bool {
     const BOM: usize = 3;
-    let (layout, root) = (side.world.layout(), &side.world.view().root);
-    let places = upwards(dir).filter_map(|dir| layout.place(&root.join(dir)));
+    let places = upwards(dir).filter_map(|dir| side.world.layout().place(&side.absolute(dir)));
     let size = |file: &Reference| {
         let document = side.world.document(file.file()?);
         (!document.too_large).then(|| document.source.len() + BOM)

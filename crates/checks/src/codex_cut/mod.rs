@@ -1,10 +1,7 @@
 mod cuts;
 
-use std::{collections::BTreeMap, sync::Arc};
-
 use ctxgate_context::{
-    AbsPath, Document, Tokens,
-    codex::{self, Codex, Stop},
+    codex::{self, Codex, Load, Stop},
     document::lossy,
 };
 use ctxgate_policy::Masked;
@@ -42,11 +39,29 @@ impl StateCheck for CodexCut {
         with_reach(side, [findings, self.refusals(side, &cuts)].concat())
     }
 
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| match may_differ(change) {
-            true => self.difference(change),
-            false => Difference::default(),
-        })
+    fn compare_one(&self, change: &Change) -> Difference {
+        if !may_differ(change) {
+            return Difference::default();
+        }
+        let side = change.newer;
+        let (older, newer) = (Cuts::find(&change.older), Cuts::find(side));
+        let (before, after) = (older.losses(), newer.losses());
+        let older_path = |path: &AbsPath| Some(side.absolute(change.renames.older_path(side.inside(path)?)?));
+        let newer_path = |path: &AbsPath| Some(side.absolute(change.renames.newer_path(side.inside(path)?)));
+        let loses_more = |(path, bytes): (&AbsPath, &usize)| {
+            older_path(path)
+                .and_then(|path| before.get(&path).copied())
+                .is_none_or(|was| *bytes > was + SLIGHT)
+        };
+        let worse = newer.by_file.values().filter(|cut| cut.lost.iter().any(loses_more));
+        let is_mended =
+            |cut: &&Cut| cut.lost.keys().filter_map(newer_path).all(|path| !after.contains_key(&path));
+        let mut difference =
+            change.difference(self.refusals(&change.older, &older), self.refusals(side, &newer));
+        difference.new.extend(self.findings(side, worse, |cut, finding| with_cause(change, cut, finding)));
+        let mended = older.by_file.values().filter(is_mended);
+        difference.fixed.extend(self.findings(&change.older, mended, |_, finding| finding));
+        Difference { new: with_reach(side, difference.new), ..difference }
     }
 }
 
@@ -60,43 +75,12 @@ fn may_differ(change: &Change) -> bool {
 }
 
 impl CodexCut {
-    fn difference(&self, change: &Change) -> Difference {
-        let (side, root) = (change.newer, &change.newer.world.view().root);
-        let (older, newer) = (Cuts::find(&change.older), Cuts::find(side));
-        let (before, after) = (older.losses(), newer.losses());
-        let older_path = |path: &AbsPath| Some(root.join(change.renames.older_path(root.relative(path)?)?));
-        let newer_path =
-            |path: &AbsPath| root.relative(path).map(|path| root.join(change.renames.newer_path(path)));
-        let loses_more = |(path, bytes): (&AbsPath, &usize)| {
-            older_path(path)
-                .and_then(|path| before.get(&path).copied())
-                .is_none_or(|before| *bytes > before + SLIGHT)
-        };
-        let worse = newer.by_file.values().filter(|cut| cut.lost.iter().any(loses_more));
-        let is_mended =
-            |cut: &&Cut| cut.lost.keys().filter_map(newer_path).all(|path| !after.contains_key(&path));
-        let mut difference =
-            change.difference(self.refusals(&change.older, &older), self.refusals(side, &newer));
-        difference.new.extend(self.findings(side, worse, |cut, finding| with_cause(change, cut, finding)));
-        difference.fixed.extend(self.findings(
-            &change.older,
-            older.by_file.values().filter(is_mended),
-            |_, finding| finding,
-        ));
-        Difference { new: with_reach(side, difference.new), ..difference }
-    }
-
     fn refusals(&self, side: &Side, cuts: &Cuts) -> Vec<Finding> {
         let finding = |(dir, stop): &(String, Stop)| {
             let Stop::BadConfig(config) = stop else { return None };
-            let spot = Spot::file(side.show(&config.path), &config.document).at(config
-                .keys
-                .as_ref()
-                .err()?
-                .span
-                .clone());
-            let finding = Finding::new(self, spot, stop.describe(side.world.view())).help("mend the file");
-            Some(Finding { home: dir.clone(), ..finding })
+            let span = config.keys.as_ref().err()?.span.clone();
+            let spot = Spot::file(side.show(&config.path), &config.document).at(span);
+            Some(Finding::new(self, spot, stop.describe(side.world.view())).help("mend the file").home(dir))
         };
         cuts.refused.iter().filter_map(finding).collect()
     }
@@ -114,9 +98,9 @@ impl CodexCut {
         for mut cuts in by_cause.into_values() {
             cuts.sort_by_key(|cut| std::cmp::Reverse(cut.excess));
             let others = cuts.split_off(if cuts.len() > TOLD_APART { 1 } else { cuts.len() });
-            findings.extend(
-                cuts.into_iter().filter_map(|cut| Some(finish(cut, self.finding(side, cut, &others)?))),
-            );
+            for cut in cuts {
+                findings.extend(self.finding(side, cut, &others).map(|finding| finish(cut, finding)));
+            }
         }
         findings
     }
@@ -135,11 +119,11 @@ impl CodexCut {
         let end =
             document.source[at..].find(['\r', '\n']).map_or(document.source.len(), |length| at + length);
         let spot = Spot::file(side.show(&load.file.real), &document).at(at..end).label("lost from here");
-        let sizes = cut
-            .project_files()
-            .map(|load| format!("{} {}", side.show(&load.path), Tokens(load.file.bytes.len() as u64)));
+        let size =
+            |load: &Load| format!("{} {}", side.show(&load.path), Tokens(load.file.bytes.len() as u64));
+        let sizes = cut.project_files().map(size).collect::<Vec<_>>().join(", ");
         let mut finding = Finding::new(self, spot, message)
-            .note(format!("the limit is {}, and on the way are: {}", count(cut.launch.limit, "byte"), sizes.collect::<Vec<_>>().join(", ")))
+            .note(format!("the limit is {}, and on the way are: {sizes}", count(cut.launch.limit, "byte")))
             .help(format!(
                 "take {} out of {largest}: into documents that it links to, or the AGENTS.md of the directories that they are about",
                 count(cut.excess, "byte")
@@ -147,17 +131,14 @@ impl CodexCut {
         let lost = std::iter::once(&cut).chain(others).flat_map(|cut| cut.lost.keys());
         let more: Vec<String> = lost.filter(|own| **own != load.path).map(|own| side.show(own)).collect();
         if let Some(first) = more.first() {
-            finding.notes.push(format!(
-                "other launches lose text of {}, such as {first}",
-                count(more.len(), "more file")
-            ));
+            let files = count(more.len(), "more file");
+            finding.notes.push(format!("other launches lose text of {files}, such as {first}"));
             finding.related.extend(more.iter().take(RELATED).map(Spot::path));
         }
-        let trusted = cut.launch.trusted.iter().filter(|_| side.world.view().person.is_none());
-        finding
-            .notes
-            .extend(trusted.map(|config| format!("{} is taken as trusted", side.show(&config.path))));
-        Some(Finding { home: cut.dir.clone(), ..finding })
+        for config in cut.launch.trusted.iter().filter(|_| side.world.view().person.is_none()) {
+            finding.notes.push(format!("{} is taken as trusted", side.show(&config.path)));
+        }
+        Some(finding.home(&cut.dir))
     }
 }
 
@@ -190,10 +171,10 @@ fn with_cause(change: &Change, cut: &Cut, mut finding: Finding) -> Finding {
     let is_written =
         |path: &&AbsPath| change.delta.iter().any(|changed| Some(&*changed.path) == side.inside(path));
     for path in cut.lost.keys().filter(is_deeper).filter(is_written).take(TOLD_APART) {
-        finding.notes.push(format!(
-            "this change writes {}, which comes after the cut, so Codex drops it",
-            side.show(path)
-        ));
+        let path = side.show(path);
+        finding
+            .notes
+            .push(format!("this change writes {path}, which comes after the cut, so Codex drops it"));
     }
     if cut.launch.limit < older.limit {
         finding.notes.push(format!("this change lowers the limit from {}", count(older.limit, "byte")));

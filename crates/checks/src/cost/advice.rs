@@ -1,18 +1,18 @@
 //! The help of a finding about cost. It says how much has to go, and names only ways that can save that much.
 
-use ctxgate_compare::{Side, costs::Measure};
-use ctxgate_context::{Load, Scope, Tokens, Why};
-use ctxgate_policy::ContextKind;
+use ctxgate_compare::costs::Measure;
+use ctxgate_context::Load;
+
+use crate::{other_readers::with_caveat, prelude::*};
 
 /// How many tokens a context has to lose: what it has gained past its budget, or else past its `growth`.
 pub(super) fn excess(measure: &Measure) -> Tokens {
     let before = measure.before.map_or(Tokens(0), |before| before.cost);
     // One that has not grown has moved to a place with a lower budget.
     let allowed = if before < measure.after { measure.budget.max(before) } else { measure.budget };
-    if measure.after > allowed {
-        measure.after.over(allowed)
-    } else {
-        measure.growth().over(measure.limits.growth)
+    match measure.after.over(allowed) {
+        Tokens(0) => measure.growth().over(measure.limits.growth),
+        excess => excess,
     }
 }
 
@@ -45,5 +45,5 @@ pub(super) fn help(
     };
     let help = format!("cut {needed:#}: {way}");
     // Dropping an import leaves the file as it is.
-    if is_plain_import && is_enough { help } else { crate::other_readers::with_caveat(side, load.file, help) }
+    if is_plain_import && is_enough { help } else { with_caveat(side, load.file, help) }
 }

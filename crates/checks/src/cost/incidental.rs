@@ -1,11 +1,8 @@
 //! The part of a context's growth that gives Claude no new instruction.
 
-use ctxgate_compare::{Side, costs::Measure};
-use ctxgate_context::{Document, Tokens};
-use ctxgate_policy::letters;
-use rustc_hash::FxHashMap;
+use ctxgate_compare::costs::Measure;
 
-use crate::text::blocks;
+use crate::{prelude::*, text::blocks};
 
 /// The tokens that files which loaded before have gained by being reformatted, or as data and code do.
 pub(crate) fn incidental_growth(side: &Side, measure: &Measure) -> Tokens {

@@ -1,11 +1,11 @@
 //! Why a pattern matches nothing, and what to write in its place.
 
-use std::ops::Range;
-
 use ctxgate_context::{
-    Document,
+    document::Yaml,
     pattern::{RulePattern, rule_patterns},
 };
+
+use crate::prelude::*;
 
 pub(super) struct Diagnosis<'a> {
     /// The pattern, or the list that it is in.
@@ -15,6 +15,18 @@ pub(super) struct Diagnosis<'a> {
     pub help: String,
     /// Empty unless there is one right answer.
     pub edits: Vec<(Range<usize>, String)>,
+}
+
+impl<'a> Diagnosis<'a> {
+    fn new(document: &Document, written: &'a str, fault: &'static str, help: impl Into<String>) -> Self {
+        Self {
+            subject: written,
+            span: span_of(document, written),
+            fault,
+            help: help.into(),
+            edits: Vec::new(),
+        }
+    }
 }
 
 /// Whether a pattern is one of those that a list without quotes falls apart into, and no bracket spoils it.
@@ -27,13 +39,7 @@ pub(super) fn is_inside_broken_list(document: &Document, written: &str) -> bool 
 /// For a pattern that can match nothing, whatever files there are.
 pub(super) fn never_matches<'a>(document: &'a Document, pattern: &'a RulePattern) -> Option<Diagnosis<'a>> {
     let written = pattern.written.as_str();
-    let plain = |fault, help: &str| Diagnosis {
-        subject: written,
-        span: span_of(document, written),
-        fault,
-        help: help.into(),
-        edits: Vec::new(),
-    };
+    let plain = |fault, help: &str| Diagnosis::new(document, written, fault, help);
     if let Some(list) = flow_list(document).filter(|list| document.source[list.clone()].contains(written)) {
         let items = document.source[list.start + 1..list.end - 1].replace(['"', '\''], "");
         let quoted: Vec<_> =
@@ -69,29 +75,17 @@ pub(super) fn never_matches<'a>(document: &'a Document, pattern: &'a RulePattern
 }
 
 /// For a pattern that could match, in a rule for the directory `base`.
-pub(super) fn matches_no_file<'a>(
-    document: &Document,
-    pattern: &'a RulePattern,
-    base: &str,
-) -> Diagnosis<'a> {
-    let written = pattern.written.as_str();
-    let help =
-        match written.strip_prefix(base).and_then(|rest| rest.strip_prefix('/')).filter(|_| !base.is_empty())
-        {
-            Some(rest) => format!("patterns are relative to {base}, so write `{rest}`"),
-            None if written.contains('\\') => "write `/` between names: a backslash only escapes".into(),
-            None if written.contains('[') => {
-                "brackets are a class of characters: write `\\[` and `\\]` for a name that has them".into()
-            }
-            None => "correct it, or remove it if its files are gone".into(),
-        };
-    Diagnosis {
-        subject: written,
-        span: span_of(document, written),
-        fault: "matches no file",
-        help,
-        edits: Vec::new(),
-    }
+pub(super) fn matches_no_file<'a>(document: &Document, written: &'a str, base: &str) -> Diagnosis<'a> {
+    let below_base = written.strip_prefix(base).and_then(|rest| rest.strip_prefix('/'));
+    let help = match below_base.filter(|_| !base.is_empty()) {
+        Some(rest) => &format!("patterns are relative to {base}, so write `{rest}`"),
+        None if written.contains('\\') => "write `/` between names: a backslash only escapes",
+        None if written.contains('[') => {
+            "brackets are a class of characters: write `\\[` and `\\]` for a name that has them"
+        }
+        None => "correct it, or remove it if its files are gone",
+    };
+    Diagnosis::new(document, written, "matches no file", help)
 }
 
 /// Whether a negation is written that the client does not get. YAML takes a bare `!x` for a tag.
@@ -124,9 +118,9 @@ pub(super) fn span_of(document: &Document, text: &str) -> Range<usize> {
     let yaml = document.frontmatter.as_ref().map_or(0..0, |frontmatter| frontmatter.span.clone());
     let key = yaml.start + document.source[yaml.clone()].find("paths").unwrap_or(0);
     let is_edge = |c: char| c.is_whitespace() || "\"',[]".contains(c);
-    let found =
+    let mut found =
         document.source[key..yaml.end].match_indices(text).map(|(at, _)| key + at..key + at + text.len());
-    let whole = found.into_iter().find(|at| {
+    let whole = found.find(|at| {
         document.source[..at.start].ends_with(is_edge) && document.source[at.end..].starts_with(is_edge)
     });
     whole.unwrap_or(key..key)
@@ -135,7 +129,7 @@ pub(super) fn span_of(document: &Document, text: &str) -> Range<usize> {
 /// The `[…]` after `paths:`, if the client took it for a string.
 fn flow_list(document: &Document) -> Option<Range<usize>> {
     let frontmatter = document.frontmatter.as_ref().filter(|frontmatter| frontmatter.retried)?;
-    let ctxgate_context::document::Yaml::Text(text) = frontmatter.get("paths")? else { return None };
+    let Yaml::Text(text) = frontmatter.get("paths")? else { return None };
     let list = text.split(" #").next()?.trim_end();
     let start = frontmatter.span.start + document.source[frontmatter.span.clone()].find(list)?;
     (list.starts_with('[') && list.ends_with(']') && !document.source[..start].ends_with(['"', '\'']))

@@ -1,10 +1,9 @@
 mod diagnosis;
 mod search;
 
-use ctxgate_context::{FileId, pattern::RulePattern};
+use ctxgate_context::pattern::RulePattern;
 use diagnosis::{is_inside_broken_list, matches_no_file, never_matches, span_of};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use search::{is_for_ignored_files, unmatched};
 
 use crate::prelude::*;
@@ -25,18 +24,15 @@ declare! {
 
 impl StateCheck for DeadGlob {
     fn affected(&self, change: &Change) -> Focus {
-        let (layout, root) = (change.newer.world.layout(), &change.newer.world.view().root);
-        let mut files = Vec::new();
+        let (side, mut files) = (change.newer, Vec::new());
         for changed in change.delta.comings_and_goings().filter(|changed| !changed.is_dir()) {
-            for (base, place) in ctxgate_context::ancestors(&changed.path)
-                .filter_map(|dir| Some((dir, layout.place(&root.join(dir))?)))
-            {
-                let path = changed.path[base.len()..].trim_start_matches('/');
-                let names = ctxgate_context::pattern::names(path);
-                let matches = |id: &FileId| {
-                    change.newer.world.document(*id).paths().iter().any(|pattern| pattern.takes(&names))
-                };
-                files.extend(place.scoped.iter().copied().filter(matches));
+            for base in ancestors(&changed.path) {
+                let Some(place) = side.world.layout().place(&side.absolute(base)) else { continue };
+                let names =
+                    ctxgate_context::pattern::names(changed.path[base.len()..].trim_start_matches('/'));
+                let matches =
+                    |id| side.world.document(id).paths().iter().any(|pattern| pattern.takes(&names));
+                files.extend(place.scoped.iter().copied().filter(|&id| matches(id)));
             }
         }
         files.into_iter().collect()
@@ -56,18 +52,14 @@ impl StateCheck for DeadGlob {
         patterns.retain(|(_, own)| !own.is_empty());
         let dead: Vec<Vec<bool>> =
             patterns.par_iter().with_min_len(4).map(|(base, own)| unmatched(side, *base, own)).collect();
-        let all = patterns.iter().zip(&dead).flat_map(|((base, own), dead)| {
-            own.iter().zip(dead).map(move |(one, dead)| (*base, *one, *dead))
-        });
+        let all =
+            patterns.iter().flat_map(|(base, own)| own.iter().map(|&(id, pattern)| (*base, id, pattern)));
         // A rule that is linked into several directories is alive if it matches in any of them.
-        let alive: FxHashSet<_> = all
-            .clone()
-            .filter(|(.., dead)| !dead)
-            .map(|(_, (id, pattern), _)| (id, &pattern.written))
-            .collect();
+        let matching = all.clone().zip(dead.concat()).filter(|(_, is_dead)| !is_dead);
+        let alive: FxHashSet<_> = matching.map(|((_, id, pattern), _)| (id, &pattern.written)).collect();
         let working: FxHashSet<FileId> = alive.iter().map(|(id, _)| *id).collect();
-        let dead = all.filter(|(_, (id, pattern), dead)| *dead && !alive.contains(&(*id, &pattern.written)));
-        let found = dead.filter_map(|(base, (id, pattern), _)| {
+        let dead = all.filter(|(_, id, pattern)| !alive.contains(&(*id, &pattern.written)));
+        let found = dead.filter_map(|(base, id, pattern)| {
             self.finding(side, base, id, pattern, working.contains(&id)).filter(|_| side.is_live(id))
         });
         let scoped = layout.scoped_places().flat_map(|(_, place)| &place.scoped).filter(|&&id| focus.has(id));
@@ -80,8 +72,8 @@ impl DeadGlob {
         let document = side.world.document(id);
         let first = &document.paths().first()?.written;
         (document.paths().iter().all(RulePattern::is_negation) && side.is_live(id)).then(|| {
-            let message = format!("{} never loads: its `paths` has only negations", side.world.show(id));
-            Finding::new(self, side.spot_at(id, span_of(document, first)), message)
+            let spot = side.spot_at(id, span_of(document, first));
+            Finding::about(self, spot, "never loads: its `paths` has only negations")
                 .help("put a pattern for the files that it is for before them, such as `**/*`")
                 .reach_of(id)
         })
@@ -102,17 +94,12 @@ impl DeadGlob {
             Some(diagnosis) => (diagnosis, Level::Error),
             None => {
                 let base = base.filter(|base| !is_for_ignored_files(side, base, pattern))?;
-                (
-                    matches_no_file(document, pattern, base),
-                    if is_spare { Level::Note } else { Level::Warning },
-                )
+                let level = if is_spare { Level::Note } else { Level::Warning };
+                (matches_no_file(document, &pattern.written, base), level)
             }
         };
         let message = format!("`{}` in {} {}", diagnosis.subject, side.world.show(id), diagnosis.fault);
-        let fix = side
-            .inside(side.real(id))
-            .filter(|_| !diagnosis.edits.is_empty())
-            .map(|path| Fix::edit(path, diagnosis.edits));
+        let fix = side.fix(id, diagnosis.edits);
         let finding = Finding::new(self, side.spot_at(id, diagnosis.span), message);
         Some(finding.level(level).subject(diagnosis.subject).help(diagnosis.help).fix(fix).reach_of(id))
     }

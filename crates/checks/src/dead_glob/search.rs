@@ -3,11 +3,9 @@
 use std::sync::{Mutex, PoisonError};
 
 use ctxgate_context::{
-    FileId, Snapshot,
     pattern::{Cursor, RulePattern, SetId},
     snapshot::{Dir, Node},
 };
-use rustc_hash::FxHashMap;
 
 use crate::prelude::*;
 
@@ -65,10 +63,8 @@ impl Search<'_> {
                 // What lies behind these is unknown, so a pattern that leads there may well match.
                 Node::Submodule | Node::Link(_) => {
                     let inner = cursor.enter(name);
-                    inner
-                        .under_way()
-                        .chain(inner.covered().iter().copied())
-                        .for_each(|set| self.dead[set as usize] = false);
+                    let sets = inner.under_way().chain(inner.covered().iter().copied());
+                    sets.for_each(|set| self.dead[set as usize] = false);
                     continue;
                 }
             }
@@ -93,17 +89,15 @@ pub(super) fn is_for_ignored_files(side: &Side, base: &str, pattern: &RulePatter
 
 /// A path that a line would match, to ask whether git ignores such files.
 fn example(base: &str, line: &str) -> String {
-    ctxgate_context::join(base, &line.replace("**/", "").replace(['*', '?'], "x")).unwrap_or_default()
+    join(base, &line.replace("**/", "").replace(['*', '?'], "x")).unwrap_or_default()
 }
 
 /// Whether a pattern matches a file or directory that the `.gitignore` in `base` names outright.
 fn takes_ignored(side: &Side, base: &str, pattern: &RulePattern) -> bool {
-    let text = ctxgate_context::join(base, ".gitignore").and_then(|path| side.world.snapshot().text(&path));
+    let text = join(base, ".gitignore").and_then(|path| side.world.snapshot().text(&path));
     let lines = text.iter().flat_map(|text| text.lines()).map(|line| line.trim().trim_matches('/'));
-    let mut named = lines
-        .filter(|line| !line.is_empty() && !line.starts_with(['#', '!']) && !line.contains('*'))
-        .take(200);
-    named.any(|path| {
+    let named = lines.filter(|line| !line.is_empty() && !line.starts_with(['#', '!']) && !line.contains('*'));
+    named.take(200).any(|path| {
         [path, &format!("{path}/x")].iter().any(|path| pattern.takes(&ctxgate_context::pattern::names(path)))
     })
 }

@@ -1,14 +1,11 @@
 //! Tells a file that is meant to be listed from one that is there to be read.
 
-use std::{cell::OnceCell, sync::Arc};
+use std::cell::OnceCell;
 
 use ctxgate_context::{
-    AbsPath, Document, World,
     claude::SKILL,
-    file_name,
     listing::{Kind, StrayReason},
 };
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{listed, prelude::*};
 
@@ -82,9 +79,8 @@ pub(super) fn may_differ(change: &Change) -> bool {
     let mut spoken = FxHashSet::default();
     for (side, other) in [(&change.older, newer), (change.newer, older)] {
         let listed = listed::rewritten(change, side, other).into_iter().map(|file| file.document());
-        spoken.extend(
-            rewritten(change, side, other).chain(listed).flat_map(|document| Names::of(document).0.clone()),
-        );
+        let documents = rewritten(change, side, other).into_iter().chain(listed);
+        spoken.extend(documents.flat_map(|document| Names::of(document).0.clone()));
     }
     let loads_otherwise = |world: &World, real: &AbsPath| {
         world.layout().find(real).is_some() || world.folders().file(real).is_some()
@@ -98,21 +94,13 @@ pub(super) fn may_differ(change: &Change) -> bool {
 }
 
 /// The instruction files of `side` that the `other` world lacks or has with another text.
-fn rewritten<'a>(
-    change: &Change,
-    side: &Side<'a>,
-    other: &'a World,
-) -> impl Iterator<Item = &'a Arc<Document>> + use<'a> {
-    let world = side.world;
-    let files =
-        if change.keeps_layout() { change.edited.clone() } else { world.layout().file_ids().collect() };
-    let is_kept = move |&id: &_| {
-        other
-            .layout()
-            .find(&world.layout().file(id).real)
-            .is_some_and(|own| other.document(own).source == world.document(id).source)
+fn rewritten<'a>(change: &Change, side: &Side<'a>, other: &World) -> Vec<&'a Arc<Document>> {
+    let focus = if change.keeps_layout() { change.edited_files() } else { Focus::Everything };
+    let is_kept = |id| {
+        let theirs = other.layout().find(side.real(id));
+        theirs.is_some_and(|theirs| other.document(theirs).source == side.world.document(id).source)
     };
-    files.into_iter().filter(move |id| !is_kept(id)).map(|id| world.document(id))
+    side.files(&focus).into_iter().filter(|&id| !is_kept(id)).map(|id| side.world.document(id)).collect()
 }
 
 /// By convention a README, an index or a template is named in capitals, or starts with `_` or `.`.
@@ -120,9 +108,7 @@ pub(super) fn is_about_its_folder(path: &str) -> bool {
     let stem = file_name(path).split('.').next().unwrap_or_default();
     stem.starts_with('_')
         || !stem.contains(char::is_lowercase) && stem.is_ascii()
-        || ["readme", "index", "template", "claude", "agents"]
-            .iter()
-            .any(|name| stem.eq_ignore_ascii_case(name))
+        || ["readme", "index", "template", "claude", "agents"].contains(&&*stem.to_ascii_lowercase())
 }
 
 /// Whether a line gives a `description` between the first two `---`, wherever those stand near the top.

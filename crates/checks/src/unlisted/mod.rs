@@ -32,27 +32,25 @@ impl StateCheck for Unlisted {
         with_reach(side, self.find(side, &Affected::everywhere()))
     }
 
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| {
-            let affected =
-                if intent::may_differ(change) { Some(Affected::everywhere()) } else { Affected::by(change) };
-            let Some(affected) = affected else { return Difference::default() };
-            let difference =
-                change.difference(self.find(&change.older, &affected), self.find(change.newer, &affected));
-            Difference { new: with_reach(change.newer, difference.new), ..difference }
-        })
+    fn compare_one(&self, change: &Change) -> Difference {
+        let affected =
+            if intent::may_differ(change) { Some(Affected::everywhere()) } else { Affected::by(change) };
+        let Some(affected) = affected else { return Difference::default() };
+        let difference =
+            change.difference(self.find(&change.older, &affected), self.find(change.newer, &affected));
+        Difference { new: with_reach(change.newer, difference.new), ..difference }
     }
 }
 
 impl Unlisted {
     fn find(&self, side: &Side, affected: &Affected) -> Vec<Finding> {
         let (folders, intent) = (side.world.folders(), Intent::new(side));
-        let mut found = entries::shadowed(side, affected);
+        let mut found = entries::shadowed(self, side, affected);
         for (home, folder) in folders.all().filter_map(|folder| Some((home_of(side, folder)?, folder))) {
             if affected.has(home) {
-                let strays = folder.strays.iter().filter_map(|stray| strays::finding(&intent, stray));
-                let files = folder.files.iter().filter_map(|file| entries::malformed(&intent, file));
-                found.extend(strays.chain(files).map(|finding| Finding { home: home.into(), ..finding }));
+                let strays = folder.strays.iter().filter_map(|stray| strays::finding(self, &intent, stray));
+                let files = folder.files.iter().filter_map(|file| entries::malformed(self, &intent, file));
+                found.extend(strays.chain(files).map(|finding| finding.home(home)));
             }
         }
         found

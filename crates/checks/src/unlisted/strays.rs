@@ -1,29 +1,21 @@
 //! Files that the client never finds, because of where they are or what they are called.
 
-use std::sync::Arc;
-
 use ctxgate_context::{
-    AbsPath, Document, Resolved,
     claude::SKILL,
-    join,
     listing::{Kind, Stray, StrayReason},
-    parent,
 };
 
-use super::{
-    Unlisted,
-    intent::{Intent, has_description_line, is_about_its_folder},
-};
-use crate::prelude::*;
+use super::intent::{Intent, has_description_line, is_about_its_folder};
+use crate::{broken_link::leads_to_ignored, prelude::*};
 
-pub(super) fn finding(intent: &Intent, stray: &Stray) -> Option<Finding> {
+pub(super) fn finding(check: &dyn Declared, intent: &Intent, stray: &Stray) -> Option<Finding> {
     let (side, noun) = (intent.side, stray.kind.noun());
     let path = side.show(&stray.path);
     let message = format!("the {noun} {path} never loads: {}", stray.describe(side.world.view()));
     let Some(real) = &stray.real else {
         let is_fault = stray.reason == StrayReason::BrokenLink && !is_made_later(side, &stray.path);
         return is_fault
-            .then(|| Finding::new(&Unlisted, Spot::path(path), message).help("mend the link, or delete it"));
+            .then(|| Finding::new(check, Spot::path(path), message).help("mend the link, or delete it"));
     };
     // It may load under another name, or as an import.
     if side.world.folders().file(real).is_some() || side.world.layout().find(real).is_some() {
@@ -32,7 +24,7 @@ pub(super) fn finding(intent: &Intent, stray: &Stray) -> Option<Finding> {
     let document = side.world.read(real);
     let has_keys = has_description_line(&document) && !is_about_its_folder(&stray.path);
     let is_skill_file = stray.path.name().eq_ignore_ascii_case(SKILL);
-    let finding = Finding::new(&Unlisted, Spot::file(side.show(real), &document), message);
+    let finding = Finding::new(check, Spot::file(side.show(real), &document), message);
     match &stray.reason {
         StrayReason::Misplaced { proper: Some(proper) } => {
             let is_free = side.world.resolve(proper) == Resolved::Missing;
@@ -65,16 +57,13 @@ fn has_listed_namesake(side: &Side, stray: &Stray, proper: &AbsPath) -> bool {
 }
 
 fn help(side: &Side, stray: &Stray, proper: &AbsPath, is_free: bool) -> String {
-    let moves_folder = stray.path.name() == SKILL;
-    match (is_free, moves_folder) {
-        (false, _) => format!(
-            "{} exists already, so merge the two, or move this one under another name",
-            side.show(proper)
-        ),
-        (true, true) => {
-            format!("move its folder to {}, or put a link to it there", side.show(&proper.parent()))
+    let (to, folder) = (side.show(proper), side.show(&proper.parent()));
+    match stray.path.name() {
+        _ if !is_free => {
+            format!("{to} exists already, so merge the two, or move this one under another name")
         }
-        (true, false) => format!("move it to {}", side.show(proper)),
+        SKILL => format!("move its folder to {folder}, or put a link to it there"),
+        _ => format!("move it to {to}"),
     }
 }
 
@@ -100,9 +89,5 @@ fn move_to(intent: &Intent, stray: &Stray, document: &Arc<Document>, proper: &Ab
 /// Whether a link leads to something that git ignores, and that an install or a build therefore brings.
 fn is_made_later(side: &Side, link: &AbsPath) -> bool {
     let Resolved::Dir(dir) = side.world.resolve(&link.parent()) else { return false };
-    let target = side.inside(&dir).and_then(|dir| {
-        let link = join(dir, link.name())?;
-        join(dir, &side.world.snapshot().text(&link)?)
-    });
-    side.is_left_out(link) || target.is_some_and(|target| side.ignored.contains(&target))
+    side.is_left_out(link) || leads_to_ignored(side, &dir.join(link.name()))
 }

@@ -1,10 +1,11 @@
 //! Frontmatter that the client does not find, because of where its `---` lines stand.
 
 use ctxgate_context::{Document, document::Frontmatter};
+use ctxgate_policy::text::lines;
 
 use super::{
     flaw::Flaw,
-    keys::{is_pattern, is_scoping_key, key_span, lines, narrows},
+    keys::{is_pattern, is_scoping_key, key_span, narrows},
 };
 use crate::text::verbatim;
 
@@ -17,15 +18,9 @@ fn is_yaml(line: &str) -> bool {
 /// A file that opens with a `paths:` which the client takes for text, since the `---` around it are wrong.
 pub(super) fn unfenced(document: &Document) -> Option<Flaw> {
     let source = &*document.source;
-    let fault = |span, cause: &str, help: &str| {
-        Some(Flaw { span, cause: cause.into(), help: help.into(), edits: Vec::new(), is_certain: true })
-    };
     if source.starts_with("---\r") && source.lines().next()?.contains("\rpaths:") {
-        return fault(
-            0..3,
-            "its lines end with CR alone, so the client finds no frontmatter",
-            "save it with LF or CRLF line ends",
-        );
+        let cause = "its lines end with CR alone, so the client finds no frontmatter";
+        return Some(Flaw::new(0..3, cause, "save it with LF or CRLF line ends"));
     }
     let opening = lines(source, 0..source.len())
         .take(60)
@@ -34,18 +29,12 @@ pub(super) fn unfenced(document: &Document) -> Option<Flaw> {
         opening.clone().find(|(at, line)| line.starts_with("paths:") && *at >= document.body_start())?;
     let has_fence = opening.clone().any(|(_, line)| line.starts_with("---"));
     let span = Some(at..at + "paths".len()).filter(|_| has_fence && is_pattern(&line["paths:".len()..]))?;
-    match &document.frontmatter {
-        Some(frontmatter) if !source[..frontmatter.span.end].ends_with('\n') => fault(
-            span,
-            "a `---` inside a line ends its frontmatter early",
-            "remove that `---`, which counts even in quotes",
-        ),
-        _ => fault(
-            span,
-            "its `paths:` does not stand between two lines of `---`",
-            "start the file with `---`, and end the frontmatter with another",
-        ),
+    if document.frontmatter.as_ref().is_some_and(|own| !source[..own.span.end].ends_with('\n')) {
+        let cause = "a `---` inside a line ends its frontmatter early";
+        return Some(Flaw::new(span, cause, "remove that `---`, which counts even in quotes"));
     }
+    let cause = "its `paths:` does not stand between two lines of `---`";
+    Some(Flaw::new(span, cause, "start the file with `---`, and end the frontmatter with another"))
 }
 
 /// Frontmatter that something stands before.
@@ -75,8 +64,8 @@ pub(super) fn misplaced(document: &Document) -> Option<Flaw> {
     };
     let is_certain = above.len() <= 1 && above.iter().all(is_title);
     let start = start + opener.len() - opener.trim_start().len();
-    let closer = rest.take_while(|(_, line)| is_yaml(line)).find(|(_, line)| line.trim() == "---");
-    let (close, closer) = closer?;
+    let (close, closer) =
+        rest.take_while(|(_, line)| is_yaml(line)).find(|(_, line)| line.trim() == "---")?;
     let key = key_span(source, start..close, is_scoping_key)?;
     let inner = Frontmatter::parse(&source[start..])?;
     let is_scoped = inner.keys.is_err()
@@ -85,19 +74,13 @@ pub(super) fn misplaced(document: &Document) -> Option<Flaw> {
         });
     let after = close + closer.len();
     let end = source[after..].find('\n').map_or(source.len(), |at| after + at + 1);
-    let block = if source[..end].ends_with('\n') {
-        source[start..end].to_owned()
-    } else {
-        format!("{}\n", &source[start..end])
-    };
+    let block = [&source[start..end], if source[..end].ends_with('\n') { "" } else { "\n" }].concat();
     let edits = match &source[..start] {
         _ if document.frontmatter.is_some() || !is_certain => Vec::new(),
         above if above.trim().is_empty() => vec![(0..start, String::new())],
         _ => vec![(0..0, block), (start..end, String::new())],
     };
-    let (cause, help) = (
-        "its frontmatter does not start the file".into(),
-        "move the `---` block to the very first line".into(),
-    );
-    (is_scoped && start > 0).then_some(Flaw { span: start..start + 3, cause, help, edits, is_certain })
+    let cause = "its frontmatter does not start the file";
+    let flaw = Flaw::new(start..start + 3, cause, "move the `---` block to the very first line");
+    (is_scoped && start > 0).then_some(Flaw { edits, is_certain, ..flaw })
 }

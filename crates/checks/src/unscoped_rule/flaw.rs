@@ -10,3 +10,10 @@ pub(super) struct Flaw {
     /// Whether the author surely meant to scope the rule, which makes it an error.
     pub is_certain: bool,
 }
+
+impl Flaw {
+    /// One that is certain, and has no repair yet.
+    pub fn new(span: Range<usize>, cause: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { span, cause: cause.into(), help: help.into(), edits: Vec::new(), is_certain: true }
+    }
+}

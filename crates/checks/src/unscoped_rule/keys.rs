@@ -3,28 +3,13 @@
 use std::ops::Range;
 
 use ctxgate_context::{document::Yaml, pattern::rule_patterns};
-
-/// Each line of `span` with its offset, without its line end.
-pub(super) fn lines(source: &str, span: Range<usize>) -> impl Iterator<Item = (usize, &str)> + Clone {
-    source[span.clone()]
-        .split_inclusive('\n')
-        .scan(span.start, |at, line| Some((std::mem::replace(at, *at + line.len()), line.trim_end())))
-}
+use ctxgate_policy::text::lines;
 
 /// Keys that other tools use for `paths`, and slips for it.
 pub(super) fn is_scoping_key(key: &str) -> bool {
     let key: String = key.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_lowercase();
-    let known = [
-        "path",
-        "glob",
-        "applyto",
-        "appliesto",
-        "filematchpattern",
-        "filepattern",
-        "pathpattern",
-        "globpattern",
-    ];
-    known.contains(&key.trim_end_matches('s'))
+    let known = "path glob applyto appliesto filematchpattern filepattern pathpattern globpattern";
+    known.split(' ').any(|known| known == key.trim_end_matches('s'))
         || key.len() > 3 && strsim::damerau_levenshtein(&key, "paths") <= 1
 }
 

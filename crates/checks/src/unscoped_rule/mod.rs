@@ -5,8 +5,6 @@ mod keys;
 mod only_looks_scoped;
 mod quoting;
 
-use ctxgate_context::FileId;
-
 use crate::prelude::*;
 
 declare! {
@@ -37,12 +35,9 @@ impl StateCheck for UnscopedRule {
     }
 
     fn inspect(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
-        let rules = side
-            .world
-            .layout()
-            .rule_files()
-            .filter(|&id| focus.has(id) && !side.world.document(id).is_blank());
-        side.each_file(&rules.collect(), |id| self.finding(side, id).into_iter().collect())
+        let is_wanted = |&id: &FileId| focus.has(id) && !side.world.document(id).is_blank();
+        let rules = side.world.layout().rule_files().filter(is_wanted);
+        side.each_file(&rules.collect(), |id| self.finding(side, id))
     }
 }
 
@@ -50,24 +45,16 @@ impl UnscopedRule {
     fn finding(&self, side: &Side, id: FileId) -> Option<Finding> {
         let document = side.world.document(id);
         let is_scoped = !document.paths().is_empty();
-        let in_frontmatter = || {
-            frontmatter::in_frontmatter(
-                &document.source,
-                document.frontmatter.as_ref()?,
-                side.real(id).name(),
-            )
-        };
+        let (source, name) = (&document.source, side.real(id).name());
+        let in_frontmatter = || frontmatter::in_frontmatter(source, document.frontmatter.as_ref()?, name);
         let misread = || {
             in_frontmatter().or_else(|| fences::misplaced(document)).or_else(|| fences::unfenced(document))
         };
-        let fault = (!is_scoped).then(misread).flatten().or_else(|| only_looks_scoped::find(document))?;
+        let flaw = (!is_scoped).then(misread).flatten().or_else(|| only_looks_scoped::find(document))?;
         let when = if is_scoped { "loads on the first read of any file" } else { "always loads" };
-        let message = format!("{} {when}, at {:#}: {}", side.world.show(id), document.tokens(), fault.cause);
-        let fix = side
-            .inside(side.real(id))
-            .filter(|_| !fault.edits.is_empty())
-            .map(|path| Fix::edit(path, fault.edits));
-        let finding = Finding::new(self, side.spot_at(id, fault.span), message).help(fault.help).fix(fix);
-        Some(if fault.is_certain { finding } else { finding.at_most(Level::Warning) })
+        let fault = format!("{when}, at {:#}: {}", document.tokens(), flaw.cause);
+        let finding = Finding::about(self, side.spot_at(id, flaw.span), fault);
+        let finding = finding.help(flaw.help).fix(side.fix(id, flaw.edits));
+        Some(if flaw.is_certain { finding } else { finding.at_most(Level::Warning) })
     }
 }

@@ -9,9 +9,8 @@ use super::{
 
 pub(super) fn find(document: &Document) -> Option<Flaw> {
     let frontmatter = document.frontmatter.as_ref()?;
-    let (always, scoping) = (frontmatter.get("alwaysApply"), || {
-        frontmatter.keys.iter().flatten().filter(|(key, _)| is_scoping_key(key))
-    });
+    let scoping = || frontmatter.keys.iter().flatten().filter(|(key, _)| is_scoping_key(key));
+    let always = frontmatter.get("alwaysApply");
     let (key, cause, help) = match (frontmatter.get("paths").map(Yaml::strings), always) {
         (_, Some(Yaml::Bool(true))) => return None,
         (Some(patterns), _) if narrows(&patterns) => return None,
@@ -39,5 +38,5 @@ pub(super) fn find(document: &Document) -> Option<Flaw> {
         _ => return None,
     };
     let span = key_span(&document.source, frontmatter.span.clone(), |own| own == key)?;
-    Some(Flaw { span, cause: cause.into(), help: help.into(), edits: Vec::new(), is_certain: false })
+    Some(Flaw { is_certain: false, ..Flaw::new(span, cause, help) })
 }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use ctxgate_context::document::Frontmatter;
+use ctxgate_policy::text::lines;
 
-use super::keys::{is_scoping_key, lines};
+use super::keys::is_scoping_key;
 
 pub(super) type Edits = Vec<(Range<usize>, String)>;
 

@@ -183,6 +183,11 @@ impl Layout {
         self.places.values().any(|place| !place.agents.is_empty())
     }
 
+    /// Whether a file is some directory's `AGENTS.md`, perhaps through a link.
+    pub fn is_agents_file(&self, id: FileId) -> bool {
+        self.places.values().flat_map(|place| &place.agents).any(|agents| agents.file() == Some(id))
+    }
+
     /// The files that are rules somewhere, in no fixed order.
     pub fn rule_files(&self) -> impl Iterator<Item = FileId> {
         let places = self.places.values().chain([&self.managed, &self.user]);

@@ -3,7 +3,8 @@
 use ctxgate_context::Tokens;
 use toml_edit::{Document, DocumentMut, Item, Table, Value};
 
-use super::BudgetKey;
+use super::limits::BudgetKey;
+use crate::text::{line_end, with_lf};
 
 /// The policy `source` without these fingerprints, and without each exception that has then lost all of its own.
 pub fn without_fingerprints(source: &str, gone: &[&str]) -> Option<String> {
@@ -27,9 +28,8 @@ pub fn without_fingerprints(source: &str, gone: &[&str]) -> Option<String> {
     let has_comment = |entry: &Table| {
         entry.decor().prefix().and_then(|text| text.as_str()).is_some_and(|text| text.contains('#'))
     };
-    if let Some((first, heading)) =
-        entries.get_mut(0).filter(|first| is_spent[0] && !has_comment(first)).zip(heading)
-    {
+    let first = entries.get_mut(0).filter(|first| is_spent[0] && !has_comment(first));
+    if let Some((first, heading)) = first.zip(heading) {
         first.decor_mut().set_prefix(heading);
     }
     Some(written_like(source, &policy))
@@ -37,8 +37,7 @@ pub fn without_fingerprints(source: &str, gone: &[&str]) -> Option<String> {
 
 /// The library writes every line end as LF.
 fn written_like(source: &str, policy: &DocumentMut) -> String {
-    let text = policy.to_string().replace("\r\n", "\n");
-    if source.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
+    with_lf(&policy.to_string()).replace('\n', line_end(source))
 }
 
 /// The policy `source` with these budgets.
@@ -48,14 +47,11 @@ pub fn with_budgets(source: &str, budgets: &[(BudgetKey, Tokens)]) -> Option<Str
     }
     let has_table = source.parse::<DocumentMut>().ok()?.contains_key("budget");
     // The library would put a new table above the comments that end the file.
-    let added = if has_table {
-        ""
-    } else if source.is_empty() {
-        "[budget]\n"
-    } else if source.ends_with('\n') {
-        "\n[budget]\n"
-    } else {
-        "\n\n[budget]\n"
+    let added = match source {
+        _ if has_table => "",
+        "" => "[budget]\n",
+        _ if source.ends_with('\n') => "\n[budget]\n",
+        _ => "\n\n[budget]\n",
     };
     let mut policy: DocumentMut = [source, added].concat().parse().ok()?;
     for (key, tokens) in budgets {
@@ -92,10 +88,8 @@ pub fn without_exceptions(source: &str, gone: &[usize]) -> Option<String> {
         let mut start = text[..entry.span()?.start].trim_end_matches([' ', '\t']).len();
         let keeps_comments = at == 0 && gone.len() < entries.len();
         let above = text[..start].split_inclusive('\n').rev();
-        start -= above
-            .take_while(|line| !keeps_comments && line.trim_start().starts_with('#'))
-            .map(str::len)
-            .sum::<usize>();
+        let comments = above.take_while(|line| !keeps_comments && line.trim_start().starts_with('#'));
+        start -= comments.map(str::len).sum::<usize>();
         // One blank line is enough where two would meet.
         let blank_after = text[end..].len() - text[end..].trim_start_matches(['\r', '\n']).len();
         let follows_gap = keeps_comments || start == 0 || text[..start].replace('\r', "").ends_with("\n\n");

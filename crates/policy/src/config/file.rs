@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ctxgate_context::{AgentsMode, Document, Tokens};
 use ctxgate_statements::Extensions;
-use jiff::civil::Date;
+
 use schemars::{JsonSchema, Schema, json_schema};
 use serde::Deserialize;
 use toml::Spanned;
@@ -197,32 +197,23 @@ impl Policy {
         if let Some(window) = file.context_window {
             policy.context_window = *window.get_ref();
             if policy.context_window < 10_000 {
-                return Err((
-                    window.span(),
-                    "`context-window` is in tokens, such as 200000 or 1000000".into(),
-                ));
+                let message = "`context-window` is in tokens, such as 200000 or 1000000";
+                return Err((window.span(), message.into()));
             }
         }
         policy.agents_md = file.agents_md.unwrap_or_default();
-        policy.ignore = file
-            .ignore
-            .filter(|ignore| !ignore.get_ref().is_empty())
-            .map(paths)
-            .transpose()?
-            .unwrap_or_default();
+        if let Some(ignore) = file.ignore.filter(|ignore| !ignore.get_ref().is_empty()) {
+            policy.ignore = paths(ignore)?;
+        }
         if let Some(budget) = file.budget {
             policy.limits = budget.limits().over(policy.limits);
-            let overrides = budget
-                .overrides
-                .into_iter()
-                .map(|one| Ok(Override { limits: one.limits(), paths: paths(one.paths)? }));
-            policy.overrides = overrides.collect::<Result<_, Mistake>>()?;
+            for one in budget.overrides {
+                policy.overrides.push(Override { limits: one.limits(), paths: paths(one.paths)? });
+            }
         }
-        policy.levels = file
-            .checks
-            .iter()
-            .map(|(id, level)| check(id, checks).map(|check| (check.id, *level)))
-            .collect::<Result<_, Mistake>>()?;
+        for (id, level) in &file.checks {
+            policy.levels.insert(check(id, checks)?.id, *level);
+        }
         policy.require = file.require.into_iter().map(requirement).collect::<Result<_, _>>()?;
         policy.forbid = file.forbid.into_iter().map(requirement).collect::<Result<_, _>>()?;
         policy.allow = file.allow.into_iter().map(|one| allow(one, checks)).collect::<Result<_, _>>()?;
@@ -241,10 +232,8 @@ fn check_version(source: &str) -> Result<(), Mistake> {
         version: Option<Spanned<String>>,
     }
     const OWN: &str = env!("CARGO_PKG_VERSION");
-    let Some(version) = toml::from_str::<Head>(source).map_err(|error| mistake(source, &error))?.version
-    else {
-        return Ok(());
-    };
+    let head: Head = toml::from_str(source).map_err(|error| mistake(source, &error))?;
+    let Some(version) = head.version else { return Ok(()) };
     let written = version.get_ref().trim();
     let needed = semver::Comparator::parse(&format!(">={written}"));
     let needed =
@@ -252,10 +241,9 @@ fn check_version(source: &str) -> Result<(), Mistake> {
     if semver::Version::parse(OWN).is_ok_and(|own| needed.matches(&own)) {
         return Ok(());
     }
-    Err((
-        version.span(),
-        format!("`min-version` asks for ctxgate {written} or later, and this is {OWN}. Upgrade ctxgate"),
-    ))
+    let message =
+        format!("`min-version` asks for ctxgate {written} or later, and this is {OWN}. Upgrade ctxgate");
+    Err((version.span(), message))
 }
 
 fn paths(written: Spanned<Vec<String>>) -> Result<Paths, Mistake> {
@@ -285,12 +273,10 @@ fn allow(exception: Exception, checks: Checks) -> Result<Allow, Mistake> {
         return Err((exception.reason.span(), "an exception needs a `reason`".into()));
     }
     let date = |until: Spanned<toml::Value>| {
-        let text = until.get_ref().as_str().map_or_else(|| until.get_ref().to_string(), String::from);
-        let text =
-            until.get_ref().as_datetime().and_then(|time| time.date).map_or(text, |date| date.to_string());
-        text.trim()
-            .parse::<Date>()
-            .map_err(|_| (until.span(), "`until` must be a date such as 2027-03-31".to_owned()))
+        let value = until.get_ref();
+        let date = value.as_datetime().and_then(|time| time.date).map(|date| date.to_string());
+        let text = date.or(value.as_str().map(String::from)).unwrap_or_else(|| value.to_string());
+        text.trim().parse().map_err(|_| (until.span(), "`until` must be a date such as 2027-03-31".into()))
     };
     Ok(Allow {
         check: check(&exception.check, checks)?.id,

@@ -71,6 +71,15 @@ impl Limits {
     }
 }
 
+/// Where in a policy file a budget is set, or would be.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BudgetKey {
+    /// The index of an override, or `None` for `[budget]` itself.
+    pub table: Option<usize>,
+    /// `launch`, `read` or `listing`.
+    pub name: &'static str,
+}
+
 /// The limits that one table of the policy sets.
 pub(super) struct SomeLimits {
     pub launch: Option<Tokens>,

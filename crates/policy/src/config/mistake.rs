@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::nearest;
+use crate::words::nearest;
 
 pub(super) type Mistake = (Range<usize>, String);
 

@@ -14,7 +14,7 @@ use ctxgate_statements::Extensions;
 pub use edit::{with_budgets, without_exceptions, without_fingerprints};
 pub use file::PolicyError;
 use jiff::civil::Date;
-pub use limits::Limits;
+pub use limits::{BudgetKey, Limits};
 pub use paths::Paths;
 pub use starter::starter;
 
@@ -25,15 +25,6 @@ pub const FILE_NAME: &str = "ctxgate.toml";
 pub struct Override {
     pub paths: Paths,
     limits: limits::SomeLimits,
-}
-
-/// Where in a policy file a budget is set, or would be.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct BudgetKey {
-    /// The index of an override, or `None` for `[budget]` itself.
-    pub table: Option<usize>,
-    /// `launch`, `read` or `listing`.
-    pub name: &'static str,
 }
 
 /// A `[[require]]` or a `[[forbid]]`.
@@ -162,17 +153,15 @@ impl Policy {
             return limits;
         }
         let file = ctxgate_context::join(dir, Name::IMAGINARY).unwrap_or_default();
-        limits.with_read_of(
-            self.limits_with(|at| self.overrides[at].paths.verdict(&file, false).unwrap_or(holds(at))),
-        )
+        let holds_for_file = |at: usize| self.overrides[at].paths.verdict(&file, false).unwrap_or(holds(at));
+        limits.with_read_of(self.limits_with(holds_for_file))
     }
 
     /// The key that gives a directory the budget of this name.
     pub fn budget_key(&self, dir: &str, name: &'static str) -> BudgetKey {
         let sets_it = |own: &limits::SomeLimits| {
-            [("launch", own.launch), ("read", own.read), ("listing", own.listing)]
-                .iter()
-                .any(|(key, set)| *key == name && set.is_some())
+            let budgets = [("launch", own.launch), ("read", own.read), ("listing", own.listing)];
+            budgets.iter().any(|(key, set)| *key == name && set.is_some())
         };
         let table =
             self.overrides.iter().rposition(|one| sets_it(&one.limits) && one.paths.contains(dir, true));

@@ -36,12 +36,8 @@ impl Paths {
                 builder.add_line(None, &format!("{bang}{line}")).map_err(|error| error.to_string())?;
             }
         }
-        Ok(Self {
-            written,
-            span: 0..0,
-            matcher: Some(builder.build().map_err(|error| error.to_string())?),
-            has_root,
-        })
+        let matcher = builder.build().map_err(|error| error.to_string())?;
+        Ok(Self { written, span: 0..0, matcher: Some(matcher), has_root })
     }
 
     pub(super) fn at(self, span: Range<usize>) -> Self {

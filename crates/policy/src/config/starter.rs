@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, fmt::Write};
 
 use ctxgate_context::{Tokens, World};
 
-use crate::{Finding, Level, Limits};
+use super::{limits::Limits, paths::Paths};
+use crate::{Finding, Level};
 
 /// Room for some dozens of skills, so that a repository with few or none can add them.
 const LEAST_LISTING: Tokens = Tokens(3000);
@@ -46,16 +47,15 @@ pub fn starter(world: &World, name: &str, findings: &[Finding]) -> String {
     let errors = findings.iter().filter(|finding| {
         finding.level == Level::Error && !finding.info.is_about_leak && !finding.info.is_about_cost
     });
-    let mut by_file: BTreeMap<(&str, &str), Vec<String>> = BTreeMap::new();
-    errors.for_each(|finding| {
-        by_file.entry((finding.check, &finding.spot.path)).or_default().push(finding.fingerprint.clone())
-    });
+    let mut by_file: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
+    for finding in errors {
+        by_file.entry((finding.check, &finding.spot.path)).or_default().push(&finding.fingerprint);
+    }
     if !by_file.is_empty() {
         text += "\n# Errors that were already here. Mend each, then delete its entry.";
     }
     for ((check, path), fingerprints) in by_file {
-        let (path, fingerprints) =
-            (toml::Value::from(super::Paths::literal(path)), toml::Value::from(fingerprints));
+        let (path, fingerprints) = (toml::Value::from(Paths::literal(path)), toml::Value::from(fingerprints));
         let _ = write!(
             text,
             "\n[[allow]]\ncheck = \"{check}\"\npaths = [{path}]\nfingerprints = {fingerprints}\n\

@@ -22,12 +22,9 @@ impl Exception {
     /// Whether this comment in `text` is `old` in `old_text`. It is not if it has left that one's block behind.
     pub fn continues(&self, text: &str, old: &Self, old_text: &str) -> bool {
         let block = |all: &'_ str, comment: &Self| {
-            let start = if comment.covers.start < comment.span.start {
-                comment.covers.start
-            } else {
-                comment.span.end
-            };
-            all.get(start..comment.covers.end).unwrap_or_default().trim().to_owned()
+            let Self { covers, span, .. } = comment;
+            let start = if covers.start < span.start { covers.start } else { span.end };
+            all.get(start..covers.end).unwrap_or_default().trim().to_owned()
         };
         let was = block(old_text, old);
         self.check == old.check
@@ -56,33 +53,31 @@ fn find(document: &Document) -> Vec<Exception> {
     {
         let range = range.start + start..range.end + start;
         let text = &document.source[range.clone()];
-        match event {
+        // Where the block ends that the waiting comments cover, once that is known.
+        let end = match event {
             Event::Start(Tag::HtmlBlock) if text.trim_start().starts_with("<!--") => {
                 found.extend(comments(text, range.start, range.start..range.start));
-                if !text.trim_end().ends_with("-->") {
-                    found[waiting..].iter_mut().for_each(|exception| exception.covers.end = range.end);
-                    waiting = found.len();
-                }
+                (!text.trim_end().ends_with("-->")).then_some(range.end)
             }
             Event::InlineHtml(_) => {
                 found.extend(comments(text, range.start, block.clone()));
                 waiting = found.len();
+                None
             }
             Event::Start(
                 Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. } | Tag::TableCell,
-            ) => {}
+            ) => None,
             Event::Start(_) => {
-                found[waiting..].iter_mut().for_each(|exception| exception.covers.end = range.end);
-                (waiting, block) = (found.len(), range);
+                block = range;
+                Some(block.end)
             }
-            Event::Text(_) | Event::Code(_) if waiting < found.len() => {
-                // A comment that opens a tight list item is followed by text that has no block of its own.
-                found[waiting..]
-                    .iter_mut()
-                    .for_each(|exception| exception.covers.end = block.end.max(range.end));
-                waiting = found.len();
-            }
-            _ => {}
+            // A comment that opens a tight list item is followed by text that has no block of its own.
+            Event::Text(_) | Event::Code(_) => Some(block.end.max(range.end)),
+            _ => None,
+        };
+        if let Some(end) = end {
+            found[waiting..].iter_mut().for_each(|exception| exception.covers.end = end);
+            waiting = found.len();
         }
         if found.len() > MAX_EXCEPTIONS {
             break;
@@ -99,11 +94,9 @@ fn comments(html: &str, offset: usize, covers: Range<usize>) -> Vec<Exception> {
         && let Some((inside, _)) = html[open + 4..].split_once("-->")
     {
         at = open + 4 + inside.len() + 3;
-        let Some(order) =
-            inside.trim().strip_prefix("ctxgate").and_then(|rest| rest.trim_start().strip_prefix(':'))
-        else {
-            continue;
-        };
+        let order =
+            inside.trim().strip_prefix("ctxgate").and_then(|rest| rest.trim_start().strip_prefix(':'));
+        let Some(order) = order else { continue };
         let (names, reason) = order.split_once(':').unwrap_or((order, ""));
         let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
         let names = names.trim().strip_prefix("allow").filter(|_| !reason.is_empty());
