@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod output;
+mod prelude;
 mod progress;
 
 use std::{io::Write, process::ExitCode};
@@ -18,13 +19,6 @@ use crate::{
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// What a command that could do its job has to say about it.
-#[derive(Clone, Copy, PartialEq)]
-enum Verdict {
-    Pass,
-    Fail,
-}
-
 fn main() -> ExitCode {
     let cli = match args::command().try_get_matches().and_then(|found| args::Cli::from_arg_matches(&found)) {
         Ok(cli) => cli,
@@ -36,8 +30,7 @@ fn main() -> ExitCode {
     };
     let is_for_agent = matches!(cli.command, Some(Command::Hook(Hook::Agent)));
     match commands::run(cli) {
-        Ok(Verdict::Pass) => ExitCode::SUCCESS,
-        Ok(Verdict::Fail) => ExitCode::from(1),
+        Ok(code) => code,
         Err(error) if is_for_agent => {
             agent::fail(&format!("{error:#}"));
             ExitCode::SUCCESS

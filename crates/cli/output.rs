@@ -2,11 +2,9 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Context, Result, bail};
-use ctxgate_report::{Format, Report};
-use ctxgate_source::write;
+use ctxgate_report::Report;
 
-use crate::args::Global;
+use crate::prelude::*;
 
 impl Global {
     fn formats(&self) -> impl Iterator<Item = Format> {
@@ -18,7 +16,8 @@ impl Global {
     }
 
     /// Refuses, before any work is done, a format that the command does not have.
-    pub fn require(&self, command: &str, formats: &[Format]) -> Result<()> {
+    pub fn require<R: Report>(&self, command: &str) -> Result<()> {
+        let formats = R::formats();
         if let Some(format) = self.formats().find(|format| !formats.contains(format)) {
             let names: Vec<_> = formats.iter().map(|format| format.name()).collect();
             bail!("`{command}` has no {} format. It has {}", format.name(), names.join(", "));
@@ -27,31 +26,19 @@ impl Global {
     }
 
     pub fn emit(&self, report: &impl Report) -> Result<()> {
-        self.emit_with(|format| report.render(format))
-    }
-
-    pub fn emit_with(&self, render: impl Fn(Format) -> String) -> Result<()> {
         for (format, file) in &self.output {
-            let text = render(*format);
+            let text = report.render(*format);
             let text =
                 if *format == Format::Human { anstream::adapter::strip_str(&text).to_string() } else { text };
             write::output(file, text.as_bytes())
                 .with_context(|| format!("cannot write {}", file.display()))?;
         }
-        let text = render(self.format);
+        let text = report.render(self.format);
         if self.format == Format::Human {
             print(anstream::stdout().lock(), &text)
         } else {
             print(io::stdout().lock(), &text)
         }
-    }
-
-    /// For a command whose whole answer is a few sentences.
-    pub fn say(&self, text: &str) -> Result<()> {
-        self.emit_with(|format| match format {
-            Format::Json => ctxgate_report::json(&serde_json::json!({ "message": text.trim_end() })),
-            _ => ctxgate_report::plain_lines(text.trim_end()) + "\n",
-        })
     }
 }
 

@@ -29,10 +29,8 @@ impl Progress {
                 if wait.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
                     let template =
                         if steps.is_some() { "{msg} {bar:30} {pos}/{len}" } else { "{spinner} {msg}" };
-                    bar.set_style(
-                        ProgressStyle::with_template(template)
-                            .unwrap_or_else(|_| ProgressStyle::default_bar()),
-                    );
+                    let style = ProgressStyle::with_template(template);
+                    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
                     bar.set_draw_target(ProgressDrawTarget::stderr());
                     bar.enable_steady_tick(Duration::from_millis(100));
                 }

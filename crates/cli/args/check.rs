@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 
-use super::Judge;
+use super::judge::Judge;
 
 #[derive(Args)]
 pub struct Check {

@@ -2,7 +2,6 @@
 
 mod check;
 mod help;
-mod hook;
 mod judge;
 mod slim;
 mod view;
@@ -10,12 +9,17 @@ mod view;
 use std::{num::NonZeroUsize, path::PathBuf, sync::LazyLock};
 
 use clap::{
-    Args, ColorChoice, Parser, Subcommand,
+    Args, ColorChoice, CommandFactory, Parser, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use ctxgate_report::Format;
 
-pub use self::{check::*, help::command, hook::*, judge::*, slim::*, view::*};
+pub use self::{
+    check::{Check, PolicyFrom},
+    judge::Judge,
+    slim::{Slim, Tighten},
+    view::{Client, Explain, Scan, Which},
+};
 
 static VERSION: LazyLock<String> = LazyLock::new(|| {
     format!("{} (checked against Claude Code {})", env!("CARGO_PKG_VERSION"), ctxgate_context::CLIENT_VERSION)
@@ -63,6 +67,11 @@ pub struct Global {
     pub all: bool,
 }
 
+/// The command line, with the help of each command.
+pub fn command() -> clap::Command {
+    help::add_pages(Cli::command())
+}
+
 impl Global {
     pub fn options(&self) -> ctxgate_engine::Options {
         ctxgate_engine::Options { config: self.config.clone(), managed_dir: self.managed_dir.clone() }
@@ -70,10 +79,8 @@ impl Global {
 }
 
 fn output(text: &str) -> Result<(Format, PathBuf), String> {
-    let (format, file) = text
-        .split_once('=')
-        .filter(|(_, file)| !file.is_empty())
-        .ok_or("write FORMAT=FILE, as in json=report.json")?;
+    let parts = text.split_once('=').filter(|(_, file)| !file.is_empty());
+    let (format, file) = parts.ok_or("write FORMAT=FILE, as in json=report.json")?;
     Ok((format.parse()?, file.into()))
 }
 
@@ -107,6 +114,16 @@ pub enum Command {
     },
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum Hook {
+    /// Run `ctxgate check --staged` before each commit, in every worktree
+    Install,
+    /// Remove the hook, and restore the one that was there before
+    Uninstall,
+    /// Tell Claude Code what its edits made worse. The plugin runs this, with a hook's JSON on its input
+    Agent,
 }
 
 #[derive(Args)]

@@ -2,10 +2,9 @@
 
 use std::io::{IsTerminal, stdin, stdout};
 
-use anyhow::{Result, ensure};
 use ctxgate_engine::agent::{self, Event, Reply};
 
-use crate::{args::Global, output};
+use crate::{output, prelude::*};
 
 pub fn run(global: &Global) -> Result<()> {
     ensure!(

@@ -1,26 +1,19 @@
 //! `ctxgate check`.
 
-use anyhow::Result;
 use ctxgate_checks::Outcome;
 use ctxgate_engine::{
-    Workspace,
     branch::{self, Branch},
     check::{self, Checked, Extra},
-    history, keep,
-};
-use ctxgate_report::{
-    Format, Report,
-    model::{Check, CostChanges},
+    history,
 };
 
 use crate::{
-    Verdict,
-    args::{self, Global, PolicyFrom, Which},
-    progress::Progress,
+    args::{PolicyFrom, Which},
+    prelude::*,
 };
 
-pub fn run(args: &args::Check, global: &Global) -> Result<Verdict> {
-    global.require("check", Check::FORMATS)?;
+pub fn run(args: &args::Check, global: &Global) -> Result<ExitCode> {
+    global.require::<model::Check>("check")?;
     let message = if args.history { "Finding when each line was written" } else { "Checking" };
     let progress = (!args.judge.is_wanted()).then(|| Progress::start(message, None));
     let workspace = Workspace::open(&global.options())?;
@@ -52,7 +45,7 @@ pub fn run(args: &args::Check, global: &Global) -> Result<Verdict> {
         let shows_all =
             [Format::Json, Format::Markdown, Format::Sarif].into_iter().any(|it| global.wants(it));
         let is_shown = shows_all || (!is_silent || global.wants(Format::Github)) && comparison.may_save();
-        CostChanges {
+        model::CostChanges {
             rows: if is_shown { comparison.changed_costs() } else { Vec::new() },
             text: if is_shown { comparison.account() } else { Default::default() },
             task: global.wants(Format::Markdown).then(|| comparison.own_task()).flatten(),
@@ -63,18 +56,8 @@ pub fn run(args: &args::Check, global: &Global) -> Result<Verdict> {
     let fails = outcome.fails(args.strict);
     let Outcome { findings, fixed, allowed, .. } = outcome;
     let (root, all, quiet) = (workspace.root(), global.all, args.quiet);
-    global.emit(&Check {
-        root,
-        findings,
-        fixed,
-        allowed,
-        notes,
-        hint,
-        comparison,
-        subject,
-        fails,
-        all,
-        quiet,
-    })?;
-    Ok(if fails { Verdict::Fail } else { Verdict::Pass })
+    let report =
+        model::Check { root, findings, fixed, allowed, notes, hint, comparison, subject, fails, all, quiet };
+    global.emit(&report)?;
+    Ok(if fails { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

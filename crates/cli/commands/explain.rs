@@ -1,17 +1,12 @@
 //! `ctxgate explain`.
 
-use anyhow::Result;
-use ctxgate_context::Tokens;
 use ctxgate_engine::explain::Question;
-use ctxgate_report::{
-    Report,
-    model::{Detail, Explanation},
-};
+use ctxgate_report::model::{Detail, Explanation};
 
-use crate::args::{Client, Explain, Global};
+use crate::{args::Client, prelude::*};
 
-pub fn run(args: &Explain, global: &Global) -> Result<()> {
-    global.require("explain", Explanation::FORMATS)?;
+pub fn run(args: &args::Explain, global: &Global) -> Result<()> {
+    global.require::<Explanation>("explain")?;
     Tokens::warm_up();
     let question = Question {
         path: args.path.clone(),

@@ -2,23 +2,17 @@
 
 use std::{
     io::{IsTerminal, Write},
-    path::Path,
     sync::atomic::{AtomicUsize, Ordering},
     time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
 use ctxgate_checks::Gate;
 use ctxgate_compare::Baseline;
-use ctxgate_context::{Tokens, World};
-use ctxgate_engine::{
-    Workspace,
-    judge::{Answer, Inquest, Program, Question},
-};
-use ctxgate_policy::{Finding, count};
-use ctxgate_source::write;
+use ctxgate_context::World;
+use ctxgate_engine::judge::{Answer, Inquest, Program, Question};
+use ctxgate_policy::Finding;
 
-use crate::{args::Judge, progress::Progress};
+use crate::{args::Judge, prelude::*};
 
 /// How many dropped verdicts are explained.
 const MAX_DROPPED: usize = 20;
@@ -53,20 +47,19 @@ impl Judge {
         };
         let verdicts = inquest.verdicts(&answers);
         verdicts.dropped.iter().take(MAX_DROPPED).for_each(|why| tell(&format!("dropped {why}")));
-        tell(&format!(
-            "{} verified, {} dropped",
-            count(verdicts.findings.len(), "verdict"),
-            verdicts.dropped.len()
-        ));
+        let verified = count(verdicts.findings.len(), "verdict");
+        tell(&format!("{verified} verified, {} dropped", verdicts.dropped.len()));
         Ok(verdicts.findings)
     }
 
     fn ask(&self, workspace: &Workspace, questions: &[Question]) -> Result<Vec<Answer>> {
         let timeout = Duration::from_secs(self.judge_timeout.into());
         let program = Program::new(workspace, self.judge_command.as_deref(), timeout)?;
-        let open: Vec<&Question> =
-            questions.iter().filter(|question| program.cached(question).is_none()).collect();
-        let (calls, tokens) = (open.len(), open.iter().map(|question| question.tokens).sum::<Tokens>());
+        let questions: Vec<_> =
+            questions.iter().map(|question| (question, program.cached(question))).collect();
+        let open =
+            questions.iter().filter(|(_, cached)| cached.is_none()).map(|(question, _)| question.tokens);
+        let (calls, tokens) = (open.clone().count(), open.sum::<Tokens>());
         let plan = format!("{} with {tokens:#}", count(calls, "call"));
         ensure!(
             calls <= self.judge_max_calls && tokens.0 <= self.judge_max_tokens,

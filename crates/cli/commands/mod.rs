@@ -12,28 +12,23 @@ mod scan;
 mod slim;
 mod tighten;
 
-use std::path::Path;
-
-use anyhow::{Context, Result, anyhow};
+use anyhow::anyhow;
 use clap::ColorChoice;
 use ctxgate_checks::infos;
 use ctxgate_engine::{STACK_BYTES, git_hook};
 use ctxgate_policy::CheckInfo;
-use ctxgate_report::Format;
-use serde_json::json;
 
 use crate::{
-    Verdict,
-    args::{self, Cli, Command, Global, Hook},
+    args::{Cli, Command, Hook},
     output,
+    prelude::*,
 };
 
-const PLAIN: &[Format] = &[Format::Human, Format::Json];
 /// More threads than this cost memory and gain next to nothing.
 const USUAL_JOBS: usize = 12;
 const MAX_JOBS: usize = 256;
 
-pub fn run(Cli { command, global }: Cli) -> Result<Verdict> {
+pub fn run(Cli { command, global }: Cli) -> Result<ExitCode> {
     match global.color {
         ColorChoice::Auto => {}
         ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
@@ -52,7 +47,7 @@ pub fn run(Cli { command, global }: Cli) -> Result<Verdict> {
     worker.join().unwrap_or_else(|_| Err(anyhow!("ctxgate stopped on a fault of its own")))
 }
 
-fn dispatch(command: Command, global: &Global) -> Result<Verdict> {
+fn dispatch(command: Command, global: &Global) -> Result<ExitCode> {
     match command {
         Command::Check(args) => return check::run(&args, global),
         Command::Audit(args) => return audit::run(&args, global),
@@ -66,9 +61,9 @@ fn dispatch(command: Command, global: &Global) -> Result<Verdict> {
         Command::Checks { id } => manual(id.as_deref(), global)?,
         Command::Hook(Hook::Agent) => agent::run(global)?,
         Command::Hook(action) => {
-            global.require("hook", PLAIN)?;
+            global.require::<model::Message>("hook")?;
             let act = if matches!(action, Hook::Install) { git_hook::install } else { git_hook::uninstall };
-            global.say(&act(Path::new("."))?)?;
+            global.emit(&model::Message::new(&act(Path::new("."))?))?;
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -76,19 +71,11 @@ fn dispatch(command: Command, global: &Global) -> Result<Verdict> {
             output::print(std::io::stdout(), &String::from_utf8_lossy(&script))?;
         }
     }
-    Ok(Verdict::Pass)
+    Ok(ExitCode::SUCCESS)
 }
 
 fn manual(id: Option<&str>, global: &Global) -> Result<()> {
-    global.require("checks", PLAIN)?;
-    let one = id.map(|id| CheckInfo::find(infos(), id)).transpose().map_err(|message| anyhow!(message))?;
-    global.emit_with(|format| match (format, one) {
-        (Format::Json, _) => {
-            let chosen = infos().iter().filter(|check| id.is_none_or(|id| id == check.id));
-            let chosen = chosen.map(|check| json!({ "id": check.id, "level": check.level, "summary": check.summary(), "manual": check.manual() }));
-            ctxgate_report::json(&json!({ "checks": chosen.collect::<Vec<_>>() }))
-        }
-        (_, Some(check)) => format!("{} ({})\n\n{}", check.id, check.level.name(), check.manual()),
-        (_, None) => ctxgate_report::human::checks(),
-    })
+    global.require::<model::Manual>("checks")?;
+    let only = id.map(|id| CheckInfo::find(infos(), id)).transpose().map_err(|message| anyhow!(message))?;
+    global.emit(&model::Manual { only })
 }

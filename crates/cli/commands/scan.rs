@@ -1,28 +1,21 @@
 //! `ctxgate scan`.
 
-use anyhow::{Result, ensure};
-use ctxgate_context::Tokens;
+use ctxgate_context::TaskLoads;
 use ctxgate_engine::{scan::Survey, tasks};
-use ctxgate_report::{
-    Format, Report,
-    model::{CodexScan, Scan},
-};
+use ctxgate_report::model::{CodexScan, Scan};
 
-use crate::{
-    args::{self, Client, Global},
-    progress::Progress,
-};
+use crate::{args::Client, prelude::*};
 
 pub fn run(args: &args::Scan, global: &Global) -> Result<()> {
     let is_codex = args.client == Client::Codex;
     if is_codex {
-        global.require("scan --client codex", CodexScan::FORMATS)?;
+        global.require::<CodexScan>("scan --client codex")?;
         ensure!(
             !args.tasks,
             "a read adds nothing for Codex, so every task costs what its launch does. Leave out --tasks"
         );
     }
-    global.require("scan", Scan::FORMATS)?;
+    global.require::<Scan>("scan")?;
     Tokens::warm_up();
     let progress = Progress::start("Scanning", None);
     let which = args.which.chosen();
@@ -36,7 +29,7 @@ pub fn run(args: &args::Scan, global: &Global) -> Result<()> {
     }
     let mut scan = Scan { all: global.all, ..Scan::new(workspace.root(), world, policy, dir) };
     if args.tasks || args.by_file || global.wants(Format::Html) {
-        let loads = tasks::recent(workspace, &which, world)?;
+        let loads = TaskLoads::new(world, &tasks::recent(workspace, &which, world)?);
         scan.tasks = args.tasks.then(|| loads.summary());
         scan.task_loads = Some(loads).filter(|loads| !loads.costs().is_empty());
     }

@@ -1,24 +1,15 @@
 //! `ctxgate slim`.
 
-use std::{io::Read, path::Path};
+use std::io::Read;
 
-use anyhow::{Context, Result, ensure};
-use ctxgate_engine::{
-    Workspace,
-    slim::{self, Plan},
-};
-use ctxgate_report::model::{Slim, Slimmed};
-use ctxgate_source::write;
+use ctxgate_engine::slim::{self, Plan};
 
-use crate::{
-    args::{self, Global},
-    progress::Progress,
-};
+use crate::prelude::*;
 
 const MAX_PLAN_BYTES: u64 = 1024 * 1024;
 
 pub fn run(args: &args::Slim, global: &Global) -> Result<()> {
-    global.require("slim", super::PLAIN)?;
+    global.require::<model::Slim>("slim")?;
     let workspace = Workspace::open(&global.options())?;
     let dir = args.launch.as_deref().map(|dir| {
         ensure!(dir.is_dir(), "{} is not a directory", dir.display());
@@ -28,7 +19,7 @@ pub fn run(args: &args::Slim, global: &Global) -> Result<()> {
     if let Some(file) = &args.apply {
         let plan = Plan::parse(&file.display().to_string(), &read(file)?)?;
         let proven = slim::apply(workspace, &plan, &dir, args.dry_run)?;
-        return global.emit(&Slimmed::new(workspace.root(), &plan, proven, !args.dry_run));
+        return global.emit(&model::Slimmed::new(workspace.root(), &plan, proven, !args.dry_run));
     }
     let progress = Progress::start("Measuring", None);
     let survey = slim::survey(workspace, &dir)?;
@@ -39,7 +30,7 @@ pub fn run(args: &args::Slim, global: &Global) -> Result<()> {
         write::output(file, plan.as_bytes()).with_context(|| format!("cannot write {}", file.display()))?;
     }
     let plan_file = args.plan.as_ref().map(|file| file.display().to_string());
-    global.emit(&Slim::new(workspace.root(), survey, plan_file, global.all))
+    global.emit(&model::Slim { root: workspace.root(), survey, plan_file, all: global.all })
 }
 
 fn read(file: &Path) -> Result<Vec<u8>> {

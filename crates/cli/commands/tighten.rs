@@ -1,14 +1,12 @@
 //! `ctxgate tighten`.
 
-use anyhow::Result;
-use ctxgate_engine::{Workspace, tighten::tighten};
-use ctxgate_report::model::Tighten;
+use ctxgate_engine::tighten::tighten;
 
-use crate::args::{self, Global};
+use crate::prelude::*;
 
 pub fn run(args: &args::Tighten, global: &Global) -> Result<()> {
-    global.require("tighten", super::PLAIN)?;
+    global.require::<model::Tighten>("tighten")?;
     let workspace = Workspace::open(&global.options())?;
     let changes = tighten(workspace, args.dry_run)?;
-    global.emit(&Tighten { root: workspace.root(), written: !args.dry_run, changes })
+    global.emit(&model::Tighten { root: workspace.root(), written: !args.dry_run, changes })
 }

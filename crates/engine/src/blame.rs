@@ -1,17 +1,10 @@
 //! Names the commit of a branch that brought each regression in.
 
-use std::{collections::HashMap, sync::Arc};
+use std::collections::HashMap;
 
-use anyhow::Result;
-use ctxgate_checks::{Comments, Outcome};
-use ctxgate_context::World;
-use ctxgate_policy::{Blame, Finding, Secrets, text::is_prose};
-use ctxgate_source::Commit;
+use ctxgate_policy::{Blame, text::is_prose};
 
-use crate::{
-    comparison::{Comparison, Version},
-    workspace::Workspace,
-};
+use crate::prelude::*;
 
 /// One commit of the branch, compared with its parents.
 struct BranchCommit {
@@ -24,25 +17,23 @@ struct BranchCommit {
 
 /// Gives each finding of `branch`, which is `head` against its fork from `base`, its commit.
 pub(crate) fn assign(
-    workspace: &Workspace,
+    repository: &Repository,
     branch: &Comparison,
     base: &Commit,
     head: &Commit,
     with_uncommitted: bool,
     findings: &mut [Finding],
 ) -> Result<()> {
-    let repository = workspace.project.repository()?;
     let mut commits = repository.commits_between(base, head)?;
     // A forge tries a branch by merging it onto the base. That merge is nobody's commit.
     let is_trial_merge = head.parents.len() == 2
         && commits.len() > 1
         && commits.iter().all(|commit| commit.id != head.parents[0]);
     let is_onto_base = || {
-        let own =
-            repository.commit(&head.parents[1]).and_then(|second| repository.commits_between(base, &second));
-        own.is_ok_and(|own| !own.is_empty())
+        let own = repository.commits_between(base, &repository.commit(&head.parents[1]).ok()?).ok()?;
+        Some(!own.is_empty())
     };
-    if is_trial_merge && is_onto_base() {
+    if is_trial_merge && is_onto_base() == Some(true) {
         commits.pop();
     }
     let named =
@@ -51,17 +42,17 @@ pub(crate) fn assign(
         findings.iter_mut().for_each(|finding| finding.blame = named(only));
         return Ok(());
     }
-    let compare = |newer, olders| Comparison::new(workspace, branch.policy.clone(), newer, olders);
+
     let (mut worlds, mut steps) = (HashMap::<&str, Arc<World>>::new(), Vec::new());
     let mut latest = branch.baselines[0].world.clone();
     for (at, commit) in commits.iter().enumerate() {
-        let newer =
-            compare(Version::Snapshot(repository.snapshot(commit)), vec![Version::World(latest)]).world;
+        let tree = Version::Snapshot(repository.snapshot(commit));
+        let newer = branch.another(tree, vec![Version::World(latest)]).world;
         let parents = commit.parents.iter().map(|parent| match worlds.get(parent.as_str()) {
             Some(known) => Ok(Version::World(known.clone())),
             None => Ok(Version::Snapshot(repository.snapshot(&repository.commit(parent)?))),
         });
-        let comparison = compare(Version::World(newer.clone()), parents.collect::<Result<_>>()?);
+        let comparison = branch.another(Version::World(newer.clone()), parents.collect::<Result<_>>()?);
         steps.push(BranchCommit::new(named(commit), &comparison.with_first_policy()));
         worlds.insert(&commit.id, newer.clone());
         worlds.retain(|id, _| {
@@ -70,9 +61,9 @@ pub(crate) fn assign(
         latest = newer;
     }
     if with_uncommitted {
-        let work =
-            compare(Version::World(branch.world.clone()), vec![Version::Snapshot(repository.snapshot(head))]);
-        steps.push(BranchCommit::new(None, &work));
+        let (work, head) =
+            (Version::World(branch.world.clone()), Version::Snapshot(repository.snapshot(head)));
+        steps.push(BranchCommit::new(None, &branch.another(work, vec![head])));
     }
     find_in(&steps, findings);
     Ok(())

@@ -1,18 +1,12 @@
 //! `check --base`: what a branch makes worse, by itself and once it is merged.
 
-use std::{cell::LazyCell, sync::Arc};
-
-use anyhow::{Context, Result};
-use ctxgate_checks::{Comments, Outcome};
-use ctxgate_context::Snapshot;
-use ctxgate_policy::{Finding, Level, Policy};
+use std::cell::LazyCell;
 
 use crate::{
     blame,
     check::{Checked, Extra},
-    comparison::{Comparison, Version},
     cures, merge,
-    workspace::{Workspace, keep},
+    prelude::*,
 };
 
 pub struct Branch<'a> {
@@ -42,29 +36,24 @@ pub fn check(workspace: &'static Workspace, branch: &Branch, extra: Extra) -> Re
     };
     let compare = |policy: &Arc<Policy>| {
         let forks = forks.iter().cloned().map(Version::Snapshot).collect();
-        keep(
-            Comparison::new(workspace, policy.clone(), Version::Snapshot(tip.clone()), forks)
-                .with_first_policy(),
-        )
+        let comparison = Comparison::new(workspace, policy.clone(), Version::Snapshot(tip.clone()), forks);
+        keep(comparison.with_first_policy())
     };
     let comparison = compare(&policy);
     workspace.verify()?;
     let extra = extra(&comparison.gate(), &comparison.world, &comparison.baselines)?;
     let edits = merge::edits(&base_tree, comparison);
-    let verdict = |comparison: &Comparison, is_trusted| {
+    let verdict = |comparison: &Comparison<'static>, is_trusted| {
         let base_world = LazyCell::new(|| {
-            let (newer, base) =
-                (Version::World(comparison.world.clone()), Version::Snapshot(base_tree.clone()));
-            Comparison::new(workspace, comparison.policy.clone(), newer, vec![base]).baselines[0]
-                .world
-                .clone()
+            let base = Version::Snapshot(base_tree.clone());
+            comparison.another(Version::World(comparison.world.clone()), vec![base]).baselines.remove(0).world
         });
         let base_world = || Arc::clone(&base_world);
         let comments = if is_trusted { Comments::All } else { Comments::AlreadyIn(&base_world) };
         let mut outcome = comparison.outcome(comments, extra.clone());
         if let Ok(Some(edits)) = &edits {
-            let (merged, base) = (Version::Edited(edits.clone()), Version::World(base_world()));
-            let merged = keep(Comparison::new(workspace, comparison.policy.clone(), merged, vec![base]));
+            let merged =
+                keep(comparison.another(Version::Edited(edits.clone()), vec![Version::World(base_world())]));
             add_from_merge(&mut outcome, merged.outcome(comments, Vec::new()), base_name);
         }
         outcome
@@ -86,27 +75,19 @@ pub fn check(workspace: &'static Workspace, branch: &Branch, extra: Extra) -> Re
     if let Err(merge::Conflict { path }) = &edits {
         notes.push(format!("{path} conflicts with {base_name}, so the merge of the two was not checked"));
     }
-    if branch.head == "HEAD"
-        && !branch.with_uncommitted
-        && workspace.has_uncommitted_instructions(&comparison.world)
-    {
-        notes.push(
-            "instruction files have uncommitted edits, which were not checked. `--uncommitted` adds them"
-                .into(),
-        );
+    let leaves_work_out = branch.head == "HEAD" && !branch.with_uncommitted;
+    if leaves_work_out && workspace.has_uncommitted_instructions(&comparison.world) {
+        let note =
+            "instruction files have uncommitted edits, which were not checked. `--uncommitted` adds them";
+        notes.push(note.into());
     }
     if !outcome.findings.is_empty() {
-        blame::assign(workspace, comparison, &base, &head, branch.with_uncommitted, &mut outcome.findings)?;
+        blame::assign(repository, comparison, &base, &head, branch.with_uncommitted, &mut outcome.findings)?;
     }
     cures::advise(workspace, &comparison.world, &comparison.policy, &mut outcome.findings);
     let tip_name = if branch.with_uncommitted { "the working tree" } else { short(branch.head) };
-    Ok(Checked {
-        outcome,
-        subject: format!("{tip_name} since {base_name}"),
-        comparison: Some(comparison),
-        hint: None,
-        notes,
-    })
+    let subject = format!("{tip_name} since {base_name}");
+    Ok(Checked { outcome, subject, comparison: Some(comparison), hint: None, notes })
 }
 
 /// Adds what only the merge shows, or shows at a higher level.
@@ -115,9 +96,8 @@ fn add_from_merge(outcome: &mut Outcome, merged: Outcome, base: &str) {
     for finding in merged.findings.into_iter().filter(|finding| finding.level > Level::Note) {
         if !outcome.findings.iter().any(|told| is_told(&finding, told)) {
             outcome.findings.retain(|told| told.identity != finding.identity);
-            outcome.findings.push(
-                finding.note(format!("this shows once the branch is merged with {base}, which has moved on")),
-            );
+            let note = format!("this shows once the branch is merged with {base}, which has moved on");
+            outcome.findings.push(finding.note(note));
         }
     }
     outcome.disregarded_comments |= merged.disregarded_comments;

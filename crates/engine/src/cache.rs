@@ -3,8 +3,9 @@
 use std::{
     fs::{self, File},
     io::Write,
-    path::PathBuf,
 };
+
+use crate::prelude::*;
 
 /// Nothing here fails: what cannot be read or written is simply not remembered.
 pub(crate) struct Cache {

@@ -92,6 +92,11 @@ impl<'a> Comparison<'a> {
         self
     }
 
+    /// Another comparison under the same policy.
+    pub(crate) fn another(&self, newer: Version, olders: Vec<Version>) -> Self {
+        Self::new(self.workspace, self.policy.clone(), newer, olders)
+    }
+
     pub fn gate(&self) -> Gate<'_> {
         self.workspace.gate(&self.policy)
     }

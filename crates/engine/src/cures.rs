@@ -1,11 +1,6 @@
 //! Puts the quickest cure first in each finding's help.
 
-use std::sync::Arc;
-
-use ctxgate_context::World;
-use ctxgate_policy::{Finding, Policy};
-
-use crate::{slim, workspace::Workspace};
+use crate::{prelude::*, slim};
 
 /// `findings` are those of `world`.
 pub(crate) fn advise(

@@ -1,10 +1,6 @@
 //! Which files make up the difference in cost between two commits or two worktrees.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use ctxgate_context::{Tokens, World};
-use ctxgate_policy::Secrets;
-use serde::Serialize;
+use crate::prelude::*;
 
 /// The tokens of each file that loads somewhere, by its path as output shows it.
 pub(crate) struct FileCosts(BTreeMap<String, Tokens>);

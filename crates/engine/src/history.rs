@@ -1,23 +1,17 @@
 //! The commits before a snapshot, for `check --history` and `fix --history`.
 
-use std::sync::Arc;
-
-use anyhow::{Context, Result, ensure};
 use ctxgate_compare::timeline::{CommitSource, Moment, Timeline};
 use ctxgate_policy::Blame;
-use ctxgate_source::{Commit, Repository};
 
-use crate::workspace::{Which, Workspace};
+use crate::prelude::*;
 
 /// Called for each line whose age has been found.
 pub type Progress = Box<dyn Fn() + Send + Sync>;
 
 /// The timeline that ends in the snapshot `which`.
 pub fn timeline(workspace: &'static Workspace, which: &Which, progress: Progress) -> Result<Timeline> {
-    let repository = workspace
-        .project
-        .repository()
-        .context("--history needs git's history. Run it in a clone, or leave the option out")?;
+    let advice = "--history needs git's history. Run it in a clone, or leave the option out";
+    let repository = workspace.project.repository().context(advice)?;
     let (tip, uncommitted) = match which {
         Which::Commit(rev) => (Some(repository.commit(rev)?.id), None),
         _ => ((!repository.is_unborn()).then(|| "HEAD".into()), Some(repository.uncommitted()?)),

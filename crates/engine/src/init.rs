@@ -1,11 +1,9 @@
 //! `init`: a policy that the repository passes as it is.
 
-use anyhow::{Context, Result, ensure};
-use ctxgate_checks::Outcome;
-use ctxgate_policy::{FILE_NAME, Finding, Policy, starter};
+use ctxgate_policy::starter;
 use ctxgate_source::{os_path, write};
 
-use crate::workspace::Workspace;
+use crate::prelude::*;
 
 pub struct Initialised {
     pub policy: Policy,

@@ -4,6 +4,7 @@
 
 pub mod agent;
 pub mod audit;
+mod bench;
 mod blame;
 pub mod branch;
 mod cache;
@@ -18,8 +19,9 @@ pub mod history;
 pub mod init;
 pub mod judge;
 pub mod log;
-pub mod memory;
+mod memory;
 mod merge;
+mod prelude;
 pub mod rewrite;
 pub mod scan;
 pub mod slim;

@@ -1,12 +1,12 @@
 //! Finds the memory directories that serve a launch, and reads what is in them.
 
-use std::time::SystemTime;
-
 use ctxgate_context::{
-    AbsPath, Explain, Resolved, World, claude,
-    memory::{Note, Store},
+    Explain, claude,
+    memory::{Location, Note, Store},
 };
 use ctxgate_source::stored_files;
+
+use crate::prelude::*;
 
 const DAY_SECONDS: u64 = 24 * 60 * 60;
 
@@ -20,15 +20,11 @@ pub fn all_stores(world: &World) -> Vec<Store> {
         let is_package = !dir.path.is_empty() && listing.get(claude::DIR).is_some();
         is_package.then(|| view.root.join(&dir.path)).into_iter().collect()
     });
-    find(world, &view.root, &packages)
+    stores(world, &view.root, &packages)
 }
 
-/// Auto memory, then each subagent's own. The team view has none.
-pub fn stores(world: &World, launch: &AbsPath) -> Vec<Store> {
-    find(world, launch, &[])
-}
-
-fn find(world: &World, launch: &AbsPath, packages: &[AbsPath]) -> Vec<Store> {
+/// Auto memory, then each subagent's own, also in `packages`. The team view has none.
+pub fn stores(world: &World, launch: &AbsPath, packages: &[AbsPath]) -> Vec<Store> {
     let location = world.explain(launch.clone(), Explain::Nothing).memory();
     let (Some(location), Some(disk), Some(user)) = (location, &world.view().disk, world.layout().user_dir())
     else {
@@ -37,21 +33,14 @@ fn find(world: &World, launch: &AbsPath, packages: &[AbsPath]) -> Vec<Store> {
     let notes = |dir: &AbsPath| {
         let notes = stored_files(dir, world.snapshot().faults()).into_iter().map(|file| Note {
             document: world.library().get(None, || disk.read(&file.path)),
-            age_days: file.modified.map(|time| {
-                SystemTime::now().duration_since(time).unwrap_or_default().as_secs() / DAY_SECONDS
-            }),
+            age_days: file.modified.map(|time| time.elapsed().unwrap_or_default().as_secs() / DAY_SECONDS),
             bytes: file.bytes,
             path: file.path,
         });
         notes.collect()
     };
-    let mut stores = vec![Store {
-        files: notes(&location.dir),
-        dir: location.dir,
-        agent: None,
-        why: location.why,
-        disabled_by: location.disabled_by,
-    }];
+    let Location { dir, why, disabled_by } = location;
+    let mut stores = vec![Store { files: notes(&dir), dir, agent: None, why, disabled_by }];
     let mut scopes = vec![(user.join(claude::AGENT_MEMORY), "user scope".to_owned())];
     for dir in std::iter::once(launch).chain(packages) {
         let place = if dir == launch { String::new() } else { format!(" in {}", world.view().show(dir)) };
@@ -62,13 +51,8 @@ fn find(world: &World, launch: &AbsPath, packages: &[AbsPath]) -> Vec<Store> {
         let Resolved::Dir(parent) = disk.resolve(&parent) else { continue };
         for (dir, name) in disk.names(&parent).into_iter().map(|name| (parent.join(&name), name)) {
             if matches!(disk.resolve(&dir), Resolved::Dir(_)) && stores.iter().all(|store| store.dir != dir) {
-                stores.push(Store {
-                    files: notes(&dir),
-                    dir,
-                    agent: Some(name),
-                    why: why.clone(),
-                    disabled_by: None,
-                });
+                let (files, why) = (notes(&dir), why.clone());
+                stores.push(Store { files, dir, agent: Some(name), why, disabled_by: None });
             }
         }
     }

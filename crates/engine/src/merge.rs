@@ -3,14 +3,10 @@
 //! `git merge-tree` would write objects into the repository, and run the merge drivers that it names.
 
 use ctxgate_compare::Successors;
-use ctxgate_context::{
-    Snapshot,
-    snapshot::{Changed, Edit, Edits, Kind, is_notable},
-};
-use rustc_hash::FxHashMap;
+use ctxgate_context::snapshot::{Changed, Edit, Edits, Kind, is_notable};
 use similar::TextMerge;
 
-use crate::comparison::Comparison;
+use crate::prelude::*;
 
 /// An instruction file that both sides changed in ways that do not merge by themselves.
 pub(crate) struct Conflict {

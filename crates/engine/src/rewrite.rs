@@ -1,17 +1,12 @@
 //! Planned changes to the files of the working tree: tried on a snapshot, shown as a diff, and then written.
 
-use anyhow::{Context, Result, anyhow};
-use ctxgate_context::{
-    AbsPath, Snapshot,
-    snapshot::{Edit, Edits},
-};
-use ctxgate_policy::Secrets;
+use ctxgate_context::snapshot::{Edit, Edits};
 use ctxgate_source::write;
+use similar::TextDiff;
 
-use crate::workspace::Workspace;
+use crate::prelude::*;
 
 /// One file's text before and after, as a snapshot has it. `None` where the file does not exist.
-#[derive(Clone)]
 pub struct Rewrite {
     pub path: String,
     pub before: Option<String>,
@@ -30,11 +25,9 @@ impl Rewrite {
         let name = |text: &Option<String>, side| {
             text.as_ref().map_or("/dev/null".into(), |_| format!("{side}/{}", self.path))
         };
-        similar::TextDiff::from_lines(&before, &after)
-            .unified_diff()
-            .context_radius(2)
-            .header(&name(&self.before, "a"), &name(&self.after, "b"))
-            .to_string()
+        let (diff, old, new) =
+            (TextDiff::from_lines(&before, &after), name(&self.before, "a"), name(&self.after, "b"));
+        diff.unified_diff().context_radius(2).header(&old, &new).to_string()
     }
 
     /// The bytes to write, with the file's byte order mark and line ends, or `None` to delete it. An error says
@@ -63,7 +56,7 @@ impl Rewrite {
 }
 
 /// The same changes as edits of a snapshot.
-pub fn edits<'a>(rewrites: impl IntoIterator<Item = &'a Rewrite>) -> Edits {
+pub(crate) fn edits<'a>(rewrites: impl IntoIterator<Item = &'a Rewrite>) -> Edits {
     let edit = |rewrite: &Rewrite| {
         rewrite.after.as_ref().map_or(Edit::Delete, |text| Edit::Write(text.as_bytes().into()))
     };
@@ -75,10 +68,9 @@ pub fn edits<'a>(rewrites: impl IntoIterator<Item = &'a Rewrite>) -> Edits {
 pub fn write(workspace: &Workspace, rewrites: &[Rewrite]) -> Result<()> {
     let root = &workspace.project.root;
     let planned = rewrites.iter().map(|rewrite| {
-        Ok((
-            rewrite,
-            rewrite.bytes(root).map_err(|why| anyhow!("{} changed meanwhile: {why}", rewrite.path))?,
-        ))
+        let bytes =
+            rewrite.bytes(root).map_err(|why| anyhow!("{} changed meanwhile: {why}", rewrite.path))?;
+        Ok((rewrite, bytes))
     });
     let mut planned = planned.collect::<Result<Vec<_>>>()?;
     planned.sort_by_key(|(rewrite, _)| (rewrite.before.is_some(), rewrite.after.is_none()));

@@ -1,15 +1,6 @@
 //! `scan`: the world to survey, and the directory in it to start from.
 
-use std::{path::Path, sync::Arc};
-
-use anyhow::{Context, Result};
-use ctxgate_context::{Resolved, World};
-use ctxgate_policy::{Finding, Policy};
-
-use crate::{
-    memory,
-    workspace::{Options, Which, Workspace},
-};
+use crate::{bench::Bench, memory, prelude::*};
 
 pub struct Survey {
     pub workspace: &'static Workspace,
@@ -37,10 +28,9 @@ impl Survey {
 
     /// The units for which `slim` suggests a move. It works on the team view alone.
     pub fn suggestions(&self) -> Vec<crate::slim::Unit> {
-        match self.world.view().person {
-            Some(_) => Vec::new(),
-            None => crate::slim::suggestions(self.workspace, self.world, &self.policy),
-        }
+        let bench =
+            Bench { workspace: self.workspace, world: self.world.clone(), policy: self.policy.clone() };
+        if self.world.view().person.is_some() { Vec::new() } else { bench.suggestions() }
     }
 
     /// Those of a plain check.

@@ -1,16 +1,11 @@
 //! Where tasks come from: recent commits, or one change.
 
-use anyhow::{Context, Result};
 use ctxgate_context::{
-    Snapshot, Task, TaskLoads, Tokens, World,
+    Task,
     snapshot::{Delta, Kind},
 };
-use ctxgate_source::{Commit, Repository};
 
-use crate::{
-    comparison::Comparison,
-    workspace::{Which, Workspace},
-};
+use crate::prelude::*;
 
 /// What the task of a change loads: a launch at the root, and a read of each file that it touches.
 #[derive(Clone, Copy)]
@@ -26,12 +21,8 @@ fn head(repository: &Repository, which: &Which) -> Result<Commit> {
     Ok(repository.commit(if let Which::Commit(rev) = which { rev } else { "HEAD" })?)
 }
 
-/// The tasks of the recent commits, under the instructions of `world`. Without history there are none.
-pub fn recent(workspace: &Workspace, which: &Which, world: &World) -> Result<TaskLoads> {
-    Ok(TaskLoads::new(world, &of_recent_commits(workspace, which, world)?))
-}
-
-pub(crate) fn of_recent_commits(workspace: &Workspace, which: &Which, world: &World) -> Result<Vec<Task>> {
+/// The tasks of the recent commits, with the files that `world` still has. Without history there are none.
+pub fn recent(workspace: &Workspace, which: &Which, world: &World) -> Result<Vec<Task>> {
     Ok(match workspace.project.repository() {
         Ok(repository) if matches!(which, Which::Commit(_)) || !repository.is_unborn() => {
             repository.recent_tasks(&head(repository, which)?, world.snapshot())?
@@ -41,7 +32,7 @@ pub(crate) fn of_recent_commits(workspace: &Workspace, which: &Which, world: &Wo
 }
 
 /// The task of all that has changed in `which` since its merge base with `rev`.
-pub fn since(workspace: &Workspace, which: &Which, rev: &str) -> Result<Task> {
+pub(crate) fn since(workspace: &Workspace, which: &Which, rev: &str) -> Result<Task> {
     let repository = workspace.project.repository()?;
     let forks = repository.merge_bases(&repository.commit(rev)?, &head(repository, which)?)?;
     let fork = repository.snapshot(forks.first().context("there is no merge base")?);

@@ -1,19 +1,15 @@
 //! `tighten`: lowers the policy's budgets to today's costs, and drops the exceptions that match nothing.
 
-use std::collections::BTreeMap;
-
-use anyhow::{Context, Result, anyhow, ensure};
 use ctxgate_compare::{Side, costs};
-use ctxgate_context::Tokens;
 use ctxgate_policy::{
-    ContextKind, FILE_NAME, Finding, Policy, Secrets, Waivers,
+    ContextKind, Waivers,
     config::{Allow, BudgetKey, with_budgets, without_exceptions, without_fingerprints},
 };
-use serde::Serialize;
 
 use crate::{
+    prelude::*,
     rewrite::{self, Rewrite},
-    workspace::{Which, Workspace},
+    workspace::real_file,
 };
 
 #[derive(Serialize)]
@@ -48,11 +44,7 @@ pub fn tighten(workspace: &Workspace, is_dry_run: bool) -> Result<Tightened> {
     let _lock = if is_dry_run { None } else { workspace.project.lock()? };
     let (world, policy) = workspace.load(&Which::WorkingTree)?;
     ensure!(!policy.is_default(), "there is no {FILE_NAME} to tighten. `ctxgate init` writes one");
-    let (root, source) = (&world.view().root, &*policy.document.source);
-    let path = match world.resolve(&root.join(&policy.path)) {
-        ctxgate_context::Resolved::File(real, _) => root.relative(&real).map(String::from),
-        _ => None,
-    };
+    let (source, path) = (&*policy.document.source, real_file(world.view(), world.snapshot(), &policy.path));
     let path = path.with_context(|| format!("{} is not a file of this repository", policy.path))?;
     let gate = workspace.gate(&policy);
     let side = gate.side(world);

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result};
 use ctxgate_checks::{Gate, infos};
 use ctxgate_compare::Memo;
 use ctxgate_context::{
@@ -20,7 +20,7 @@ use ctxgate_source::{Disk, Project, absolute};
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 
 /// What a workspace takes from outside its repository.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Options {
     /// A policy file that replaces that of every snapshot.
     pub config: Option<PathBuf>,
@@ -29,9 +29,8 @@ pub struct Options {
 }
 
 /// Which snapshot to look at, and in which view.
-#[derive(Clone, Default, PartialEq)]
+#[derive(PartialEq)]
 pub enum Which {
-    #[default]
     WorkingTree,
     /// The working tree, with all that loads on this machine.
     Personal,
@@ -59,6 +58,17 @@ pub fn date_of(time: Timestamp) -> Date {
     TimeZone::UTC.to_datetime(time).date()
 }
 
+/// Where a path leads on disk, if that is a directory.
+pub(crate) fn real_dir(disk: &Disk, path: &AbsPath) -> Option<AbsPath> {
+    if let Resolved::Dir(real) = disk.resolve(path) { Some(real) } else { None }
+}
+
+/// Where a path from the root leads, if that is a file inside the repository.
+pub(crate) fn real_file(view: &View, snapshot: &Snapshot, path: &str) -> Option<String> {
+    let Resolved::File(real, _) = view.resolve(snapshot, &view.root.join(path)) else { return None };
+    view.root.relative(&real).map(String::from)
+}
+
 impl Workspace {
     pub fn open(options: &Options) -> Result<&'static Self> {
         Self::open_at(options, Path::new("."))
@@ -84,28 +94,16 @@ impl Workspace {
             let bytes = std::fs::read(file)
                 .with_context(|| format!("cannot read the policy file {}", file.display()))?;
             let path = absolute(file)?;
-            Ok(Arc::new(Policy::parse(
-                project.root.relative(&path).unwrap_or(&path),
-                &decode(&bytes),
-                infos(),
-            )?))
+            let name = project.root.relative(&path).unwrap_or(&path);
+            Ok(Arc::new(Policy::parse(name, &decode(&bytes), infos())?))
         });
         let managed = options.managed_dir.as_deref().map(|dir| {
-            match Disk(Faults::default()).resolve(&absolute(dir)?) {
-                Resolved::Dir(real) => Ok(real),
-                _ => Err(anyhow!("--managed-dir: {} is not a directory", dir.display())),
-            }
+            let real = real_dir(&Disk(Faults::default()), &absolute(dir)?);
+            real.with_context(|| format!("--managed-dir: {} is not a directory", dir.display()))
         });
+        let (config, managed) = (config.transpose()?, managed.transpose()?);
         let (library, memo, parsed, defaults) = Default::default();
-        Ok(keep(Self {
-            config: config.transpose()?,
-            managed: managed.transpose()?,
-            project,
-            library,
-            memo,
-            parsed,
-            defaults,
-        }))
+        Ok(keep(Self { project, library, memo, config, managed, defaults, parsed }))
     }
 
     pub fn root(&self) -> String {
@@ -135,13 +133,8 @@ impl Workspace {
     pub fn has_uncommitted_instructions(&self, head: &World) -> bool {
         let (layout, root) = (head.layout(), &head.view().root);
         let imported = layout.files().iter().filter_map(|file| root.relative(&file.real));
-        let paths: BTreeSet<&str> = head
-            .catalog()
-            .iter()
-            .chain(head.paths_outside_layout())
-            .map(String::as_str)
-            .chain(imported)
-            .collect();
+        let named = head.catalog().iter().chain(head.paths_outside_layout()).map(String::as_str);
+        let paths: BTreeSet<&str> = named.chain(imported).collect();
         let has_new = || {
             let on_disk =
                 self.project.working_tree(false).map(|snapshot| snapshot.catalog()).unwrap_or_default();
@@ -161,13 +154,7 @@ impl Workspace {
         }
         let target = match snapshot.node(FILE_NAME).map(|node| node.kind()) {
             None => return Ok(self.defaults.clone()),
-            Some(Kind::Link) => {
-                let view = self.defaults.team_view();
-                match view.resolve(snapshot, &view.root.join(FILE_NAME)) {
-                    Resolved::File(real, _) => view.root.relative(&real).map(String::from),
-                    _ => None,
-                }
-            }
+            Some(Kind::Link) => real_file(&self.defaults.team_view(), snapshot, FILE_NAME),
             Some(_) => Some(FILE_NAME.into()),
         };
         let text = target
@@ -197,7 +184,7 @@ impl Workspace {
     pub fn personal_view(&self, root: &AbsPath, faults: &Faults) -> Result<View> {
         let disk = Disk(faults.clone());
         let home = absolute(&std::env::home_dir().context("cannot tell your home directory. Set HOME")?)?;
-        let home = if let Resolved::Dir(real) = disk.resolve(&home) { real } else { home };
+        let home = real_dir(&disk, &home).unwrap_or(home);
         let env = std::env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let person = Person {
@@ -241,25 +228,19 @@ impl Workspace {
 
     /// A path from the command line, as a path from the root.
     pub fn inside(&self, path: &Path) -> Result<String> {
-        let (written, disk) = (absolute(path)?, Disk(Faults::default()));
+        let (root, written, disk) = (&self.project.root, absolute(path)?, Disk(Faults::default()));
         // The way to the repository may lead through links. Those inside it stay as they are written.
         let through_links = || {
-            written.lineage().find_map(|dir| match disk.resolve(&AbsPath::new(&format!("{dir}/"))) {
-                Resolved::Dir(real) if self.project.root.contains(&real) => {
-                    Some(real.join(written[dir.len()..].trim_start_matches('/')))
-                }
-                _ => None,
+            written.lineage().find_map(|dir| {
+                let real =
+                    real_dir(&disk, &AbsPath::new(&format!("{dir}/"))).filter(|real| root.contains(real))?;
+                Some(real.join(written[dir.len()..].trim_start_matches('/')))
             })
         };
-        let found =
-            Some(written.clone()).filter(|path| self.project.root.contains(path)).or_else(through_links);
-        match found.as_ref().and_then(|path| self.project.root.relative(path)) {
-            Some(inside) => Ok(inside.into()),
-            None => bail!(
-                "{} is outside {}. Use -C to work in another repository",
-                path.display(),
-                self.project.root
-            ),
-        }
+        let found = Some(written.clone()).filter(|path| root.contains(path)).or_else(through_links);
+        let inside = found.as_ref().and_then(|path| root.relative(path)).map(String::from);
+        inside.with_context(|| {
+            format!("{} is outside {root}. Use -C to work in another repository", path.display())
+        })
     }
 }

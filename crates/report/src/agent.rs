@@ -4,13 +4,10 @@
 //! repository's text is a string in a line of JSON.
 
 use ctxgate_engine::agent::{Reply, Trigger};
-use ctxgate_policy::{FILE_NAME, Finding, count};
+use ctxgate_policy::FILE_NAME;
 use serde_json::{Map, Value, json};
 
-use crate::{
-    condense,
-    text::{clip, plain},
-};
+use crate::{condense, prelude::*};
 
 /// In bytes, which are never fewer than characters. The client cuts a text of over 10,000 to 2,000.
 const ROOM: usize = 8000;
@@ -33,10 +30,8 @@ pub fn render(reply: &Reply) -> String {
         answer.insert("systemMessage".into(), text.into());
     }
     if let Some((event, text)) = for_agent(reply) {
-        answer.insert(
-            "hookSpecificOutput".into(),
-            json!({ "hookEventName": event, "additionalContext": text }),
-        );
+        let output = json!({ "hookEventName": event, "additionalContext": text });
+        answer.insert("hookSpecificOutput".into(), output);
     }
     if answer.is_empty() { String::new() } else { format!("{}\n", Value::Object(answer)) }
 }
@@ -47,10 +42,8 @@ fn for_agent(reply: &Reply) -> Option<(&'static str, String)> {
         Trigger::Stop => ("Stop", AT_STOP),
         Trigger::StopAgain | Trigger::Other => return None,
     };
-    let invalid = reply
-        .policy_error
-        .iter()
-        .map(|why| json!({ "level": "error", "at": FILE_NAME, "problem": short(why) }));
+    let invalid = |why: &String| json!({ "level": "error", "at": FILE_NAME, "problem": field(why) });
+    let invalid = reply.policy_error.iter().map(invalid);
     let findings = condense::by_cause(&reply.findings, false);
     let mut left = invalid.len() + findings.len();
     if left == 0 {
@@ -73,22 +66,20 @@ fn record(finding: &Finding) -> Value {
     let mut record = json!({
         "level": finding.level.name(),
         "check": finding.check,
-        "at": format!("{}:{}", short(&finding.spot.path), finding.spot.line),
-        "problem": short(&finding.message),
+        "at": format!("{}:{}", field(&finding.spot.path), finding.spot.line),
+        "problem": field(&finding.message),
     });
-    let costs = finding.rows.iter().take(1).map(|row| {
-        let before = row.before.map(|before| format!("{before} → ")).unwrap_or_default();
-        format!("{} in {}: {before}{:#}", row.context, row.directory, row.after)
-    });
+    let cost = |row: &Row| format!("{} in {}: {}{:#}", row.context, row.directory, before(row), row.after);
+    let costs = finding.rows.iter().take(1).map(cost);
     let details: Vec<String> = costs.chain(finding.notes.iter().cloned()).collect();
     if !details.is_empty() {
-        record["detail"] = short(&details.join("; ")).into();
+        record["detail"] = field(&details.join("; ")).into();
     }
-    record["help"] = short(&finding.help).into();
+    record["help"] = field(&finding.help).into();
     record
 }
 
-fn short(text: &str) -> String {
+fn field(text: &str) -> String {
     plain(&clip(text, MAX_FIELD)).into()
 }
 
@@ -101,22 +92,17 @@ fn inert(record: &Value) -> String {
 fn for_person(reply: &Reply) -> Option<String> {
     let mut lines: Vec<String> = Vec::new();
     for finding in reply.loosenings.iter().take(MAX_LOOSENINGS) {
-        let (what, spot) = (short(&finding.message), &finding.spot);
-        lines.push(format!(
-            "ctxgate: the gate is being loosened: {what} ({}:{})",
-            short(&spot.path),
-            spot.line
-        ));
+        let (what, path, line) = (field(&finding.message), field(&finding.spot.path), finding.spot.line);
+        lines.push(format!("ctxgate: the gate is being loosened: {what} ({path}:{line})"));
     }
-    let left = reply.loosenings.len().saturating_sub(MAX_LOOSENINGS);
-    lines.extend(
-        (left > 0).then(|| format!("ctxgate: and in {}. See `git diff HEAD`", count(left, "more way"))),
-    );
-    lines.extend(reply.policy_error.iter().map(|why| {
-        format!("ctxgate: the policy has become invalid, so the committed one holds: {}", short(why))
-    }));
-    lines.extend(
-        reply.failure.iter().map(|why| format!("ctxgate could not check the instructions: {}", short(why))),
-    );
+    if let left @ 1.. = reply.loosenings.len().saturating_sub(MAX_LOOSENINGS) {
+        lines.push(format!("ctxgate: and in {}. See `git diff HEAD`", count(left, "more way")));
+    }
+    if let Some(why) = reply.policy_error.as_deref().map(field) {
+        lines.push(format!("ctxgate: the policy has become invalid, so the committed one holds: {why}"));
+    }
+    if let Some(why) = reply.failure.as_deref().map(field) {
+        lines.push(format!("ctxgate could not check the instructions: {why}"));
+    }
     (!lines.is_empty()).then(|| clip(&lines.join("\n"), ROOM / 2).into())
 }

@@ -1,11 +1,8 @@
 //! Shortens a report for people, so that one cause is told once. Formats for programs keep every finding and row.
 
-use std::{
-    collections::{HashMap, HashSet},
-    ops::Range,
-};
+use std::ops::Range;
 
-use ctxgate_policy::{ContextKind, Finding, Row, count};
+use crate::prelude::*;
 
 /// How many of the places that an entry stands for are named in it.
 const NAMED: usize = 8;
@@ -67,10 +64,8 @@ impl<'a> SharedCause<'a> {
         let place = |finding: &&Finding| match self {
             Self::Root => finding.spot.path.clone(),
             Self::Place(path, line, ..) => {
-                let other = finding
-                    .spots()
-                    .find(|spot| (&*spot.path, spot.line) != (path, *line))
-                    .unwrap_or(&finding.spot);
+                let other = finding.spots().find(|spot| (&*spot.path, spot.line) != (path, *line));
+                let other = other.unwrap_or(&finding.spot);
                 format!("{}:{}", other.path, other.line)
             }
         };
@@ -83,10 +78,8 @@ impl<'a> SharedCause<'a> {
                 format!("further down, {places} add to that, and would fit the budget by themselves")
             }
             Self::Place(path, line, ..) => {
-                format!(
-                    "the same holds between {path}:{line} and {}: {places}",
-                    count(followers.len(), "more place")
-                )
+                let more = count(followers.len(), "more place");
+                format!("the same holds between {path}:{line} and {more}: {places}")
             }
         }
     }
@@ -94,12 +87,8 @@ impl<'a> SharedCause<'a> {
 
 /// The row of a plain check that shows the launch at the root to be over its budget.
 fn over_at_the_root(finding: &Finding) -> Option<&Row> {
-    finding.rows.iter().find(|row| {
-        row.directory == "."
-            && row.context == ContextKind::Launch
-            && row.before.is_none()
-            && row.after > row.budget
-    })
+    let mut launches = finding.rows.iter().filter(|row| row.context == ContextKind::Launch);
+    launches.find(|row| row.directory == "." && row.before.is_none() && row.after > row.budget)
 }
 
 /// Whether a cost is over its budget only because it comes on top of the root's.

@@ -1,13 +1,8 @@
 //! Annotations, as the workflow commands of GitHub Actions.
 
-use std::{cmp::Reverse, fmt::Write};
+use std::fmt::Write;
 
-use ctxgate_policy::Level;
-
-use crate::{
-    model::Check,
-    text::{full_message, plain},
-};
+use crate::{model::Check, prelude::*, text::full_message};
 
 fn data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
@@ -37,13 +32,9 @@ pub(crate) fn render(check: &Check) -> String {
     findings.sort_by_key(|it| (it.level != Level::Error, it.level == Level::Note, Reverse(it.directories)));
     for finding in findings {
         let command = if finding.level == Level::Note { "notice" } else { finding.level.name() };
-        let (file, line, message) =
-            (property(&finding.spot.path), finding.spot.line, data(&full_message(finding)));
-        let _ = writeln!(
-            commands,
-            "::{command} file={file},line={line},title=ctxgate {}::{message}",
-            finding.check
-        );
+        let (file, line, check) = (property(&finding.spot.path), finding.spot.line, finding.check);
+        let message = data(&full_message(finding));
+        let _ = writeln!(commands, "::{command} file={file},line={line},title=ctxgate {check}::{message}");
     }
     commands
 }

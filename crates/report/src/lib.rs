@@ -5,19 +5,21 @@ pub mod agent;
 mod condense;
 mod github;
 mod html;
-pub mod human;
+mod human;
+mod json;
 mod markdown;
 pub mod model;
+mod prelude;
 mod sarif;
 mod text;
 
 use std::str::FromStr;
 
-use model::{Audit, Check, CodexScan, Explanation, Log, Scan};
-use serde::Serialize;
-pub use text::{plain, plain_lines};
+use Format::{Github, Html, Human, Json, Markdown, Sarif};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub use text::plain;
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Human,
     Json,
@@ -46,118 +48,103 @@ impl FromStr for Format {
     }
 }
 
-pub trait Report {
-    const FORMATS: &[Format];
+/// A format, with the function that writes a report in it.
+type Renderer<R> = (Format, fn(&R) -> String);
 
-    /// `format` is one of [`Report::FORMATS`]. Human output has colours, which the caller strips as needed.
-    fn render(&self, format: Format) -> String;
-}
+pub trait Report: Sized {
+    fn renderers() -> Vec<Renderer<Self>>;
 
-/// A JSON document, with the version of its schema.
-pub fn json(body: &impl Serialize) -> String {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        schema: u8,
-        #[serde(flatten)]
-        body: T,
+    fn formats() -> Vec<Format> {
+        Self::renderers().into_iter().map(|(format, _)| format).collect()
     }
-    serde_json::to_string(&Versioned { schema: 1, body }).expect("reports have only strings for keys") + "\n"
-}
 
-impl Report for Scan<'_> {
-    const FORMATS: &'static [Format] = &[Format::Human, Format::Json, Format::Markdown, Format::Html];
-
+    /// `format` is one of [`Report::formats`]. Human output has colours, which the caller strips as needed.
     fn render(&self, format: Format) -> String {
-        match format {
-            Format::Json => json(self),
-            Format::Markdown => markdown::scan(self),
-            Format::Html => html::scan(self),
-            _ => human::scan(self),
-        }
+        let renderers = Self::renderers();
+        let (_, render) = renderers.iter().find(|(own, _)| *own == format).unwrap_or(&renderers[0]);
+        render(self)
     }
 }
 
-impl Report for CodexScan {
-    const FORMATS: &[Format] = &[Format::Human, Format::Json, Format::Markdown];
-
-    fn render(&self, format: Format) -> String {
-        match format {
-            Format::Json => json(self),
-            Format::Markdown => markdown::codex_scan(self),
-            _ => human::codex_scan(self),
-        }
+impl Report for model::Scan<'_> {
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![(Human, human::scan::render), (Json, json::of), (Markdown, markdown::scan), (Html, html::scan)]
     }
 }
 
-impl Report for Explanation {
-    const FORMATS: &[Format] = &[Format::Human, Format::Json];
-
-    fn render(&self, format: Format) -> String {
-        if format == Format::Json { json(self) } else { human::explain(self) }
+impl Report for model::CodexScan {
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![(Human, human::codex::render), (Json, json::of), (Markdown, markdown::codex_scan)]
     }
 }
 
-impl Report for Check {
-    const FORMATS: &[Format] =
-        &[Format::Human, Format::Json, Format::Markdown, Format::Sarif, Format::Github];
-
-    fn render(&self, format: Format) -> String {
-        match format {
-            Format::Json => json(self),
-            Format::Markdown => markdown::check(self),
-            Format::Sarif => sarif::render(self),
-            Format::Github => github::render(self),
-            _ => human::check(self),
-        }
+impl Report for model::Explanation {
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![(Human, human::explain::render), (Json, json::of)]
     }
 }
 
-impl Report for Log {
-    const FORMATS: &[Format] = &[Format::Human, Format::Json, Format::Markdown, Format::Html];
-
-    fn render(&self, format: Format) -> String {
-        match format {
-            Format::Json => json(self),
-            Format::Markdown => markdown::log(self),
-            Format::Html => html::log(self),
-            _ => human::log(self),
-        }
+impl Report for model::Check {
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![
+            (Human, human::findings::check),
+            (Json, json::of),
+            (Markdown, markdown::check),
+            (Sarif, sarif::render),
+            (Github, github::render),
+        ]
     }
 }
 
-impl Report for Audit {
-    const FORMATS: &[Format] = &[Format::Human, Format::Json, Format::Markdown, Format::Html];
+impl Report for model::Log {
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![(Human, human::log::render), (Json, json::of), (Markdown, markdown::log), (Html, html::log)]
+    }
+}
 
-    fn render(&self, format: Format) -> String {
-        match format {
-            Format::Json => json(self),
-            Format::Markdown => markdown::audit(self),
-            Format::Html => html::audit(self),
-            _ => human::audit(self),
-        }
+impl Report for model::Audit {
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![
+            (Human, human::audit::render),
+            (Json, json::of),
+            (Markdown, markdown::audit),
+            (Html, html::audit),
+        ]
     }
 }
 
 impl Report for model::Slim {
-    const FORMATS: &[Format] = &[Format::Human, Format::Json];
-
-    fn render(&self, format: Format) -> String {
-        if format == Format::Json { json(self) } else { human::slim(self) }
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![(Human, human::slim::render), (Json, json::of)]
     }
 }
 
 impl Report for model::Slimmed {
-    const FORMATS: &[Format] = model::Slim::FORMATS;
-
-    fn render(&self, format: Format) -> String {
-        if format == Format::Json { json(self) } else { human::slimmed(self) }
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![(Human, human::slim::slimmed), (Json, json::of)]
     }
 }
 
 impl Report for model::Tighten {
-    const FORMATS: &[Format] = model::Slim::FORMATS;
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![(Human, human::tighten::render), (Json, json::of)]
+    }
+}
 
-    fn render(&self, format: Format) -> String {
-        if format == Format::Json { json(self) } else { human::tighten(self) }
+impl Report for model::Repairs {
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![(Human, human::fix::render), (Json, json::fix)]
+    }
+}
+
+impl Report for model::Manual {
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![(Human, human::message::manual), (Json, json::manual)]
+    }
+}
+
+impl Report for model::Message {
+    fn renderers() -> Vec<Renderer<Self>> {
+        vec![(Human, human::message::render), (Json, json::of)]
     }
 }

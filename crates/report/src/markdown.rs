@@ -1,13 +1,14 @@
 //! Reports for a pull request's comment or a job's summary.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
-use ctxgate_policy::{Finding, Level, Row, count};
+use ctxgate_engine::tasks::OwnTask;
 
 use crate::{
     condense,
-    model::{Audit, Check, CodexScan, Log, Scan},
-    text::{clip, headroom, index_state, number, plain, short, size_and_age, tally},
+    model::{Audit, Check, CodexScan, FileUse, Log, Scan, status},
+    prelude::*,
+    text::{index_state, size_and_age},
 };
 
 /// GitHub refuses a comment of more than 65,536 characters. This counts bytes, and leaves room to say
@@ -52,10 +53,13 @@ fn prose(text: &str) -> String {
     if text.matches('`').count() % 2 == 1 || text.contains("``") {
         return escape(&text);
     }
-    text.split('`')
-        .enumerate()
-        .map(|(at, part)| if at % 2 == 1 { code(part) } else { escape(part) })
-        .collect()
+    let parts = text.split('`').enumerate();
+    parts.map(|(at, part)| if at % 2 == 1 { code(part) } else { escape(part) }).collect()
+}
+
+/// One line of a table.
+fn cells(cells: &[&dyn Display]) -> String {
+    cells.iter().map(|cell| format!("| {cell} ")).collect::<String>() + "|\n"
 }
 
 struct Page(String);
@@ -76,11 +80,10 @@ impl Page {
             self.0 += &item;
             left -= 1;
         }
-        self.0 += &if left > 0 {
-            format!("\n… and {} more, which `--format json` lists.\n\n", number(left))
-        } else {
-            "\n".into()
-        };
+        if left > 0 {
+            self.0 += &format!("\n… and {} more, which `--format json` lists.\n", number(left));
+        }
+        self.0 += "\n";
     }
 
     fn folded(&mut self, summary: &str, items: impl ExactSizeIterator<Item = String>, share: f64) {
@@ -91,11 +94,11 @@ impl Page {
         }
     }
 
-    fn files(&mut self, files: &[crate::model::FileUse]) {
+    fn files(&mut self, files: &[FileUse]) {
         self.0 += "| file | tokens | directories | tasks |\n|---|--:|--:|--:|\n";
         let rows = files.iter().map(|file| {
-            let tasks = file.task_share.map(|share| format!("{:.0}%", share * 100.0)).unwrap_or_default();
-            format!("| {} | {} | {} | {tasks} |\n", code(&file.path), file.tokens, number(file.directories))
+            let tasks = file.task_share.map(percent).unwrap_or_default();
+            cells(&[&code(&file.path), &file.tokens, &number(file.directories), &tasks])
         });
         self.items(rows, 1.0);
     }
@@ -103,12 +106,9 @@ impl Page {
     fn findings(&mut self, findings: &[Finding]) {
         let findings = condense::by_cause(findings, false);
         let open = findings.iter().take(UNFOLDED).take_while(|finding| finding.level > Level::Note).count();
+        let (title, rest) = (if open > 0 { "More" } else { "Details" }, findings[open..].iter());
         self.items(findings[..open].iter().map(finding), 0.7);
-        self.folded(
-            &format!("{}: {}", if open > 0 { "More" } else { "Details" }, tally(findings[open..].iter())),
-            findings[open..].iter().map(finding),
-            0.7,
-        );
+        self.folded(&format!("{title}: {}", tally(rest.clone())), rest.map(finding), 0.7);
     }
 }
 
@@ -122,35 +122,26 @@ fn finding(finding: &Finding) -> String {
         format!("- {mark} **{}** `{}`: {}\n", finding.level.name(), finding.check, prose(&finding.message));
     let places: Vec<String> =
         finding.spots().take(5).map(|spot| code(&format!("{}:{}", spot.path, spot.line))).collect();
-    let _ = writeln!(item, "  - At {}", places.join(", "));
+    let mut detail = |text: String| item += &format!("  - {text}\n");
+    detail(format!("At {}", places.join(", ")));
     for row in finding.rows.iter().take(2) {
-        let before = row.before.map(|before| format!("{before} → ")).unwrap_or_default();
-        let _ = writeln!(
-            item,
-            "  - {}, {}: {before}{:#}, {}",
-            directory(row),
-            row.context,
-            row.after,
-            headroom(row.after, row.budget)
-        );
+        let room = headroom(row.after, row.budget);
+        detail(format!("{}, {}: {}{:#}, {room}", directory(row), row.context, before(row), row.after));
     }
     if !finding.notes.is_empty() {
-        let _ = writeln!(
-            item,
-            "  - {}: {}",
-            if finding.rows.is_empty() { "Note" } else { "Cause" },
-            finding.notes.iter().map(|note| prose(note)).collect::<Vec<_>>().join("; ")
-        );
+        let notes: Vec<String> = finding.notes.iter().map(|note| prose(note)).collect();
+        detail(format!("{}: {}", if finding.rows.is_empty() { "Note" } else { "Cause" }, notes.join("; ")));
     }
     if let Some(commit) = &finding.blame {
-        let _ = writeln!(item, "  - Commit: {} {}", short(&commit.id), escape(&clip(&commit.subject, 100)));
+        detail(format!("Commit: {} {}", short(&commit.id), escape(&clip(&commit.subject, 100))));
     }
     if !finding.worktrees.is_empty() {
         let names: Vec<String> = finding.worktrees.iter().take(5).map(|name| code(name)).collect();
         let more = finding.worktrees.len().checked_sub(6).map(|more| format!(" and {} more", more + 1));
-        let _ = writeln!(item, "  - In {}{}", names.join(", "), more.unwrap_or_default());
+        detail(format!("In {}{}", names.join(", "), more.unwrap_or_default()));
     }
-    item + &format!("  - Help: {}\n", prose(&finding.help))
+    detail(format!("Help: {}", prose(&finding.help)));
+    item
 }
 
 fn directory(row: &Row) -> String {
@@ -169,59 +160,45 @@ pub(crate) fn check(check: &Check) -> String {
     let mut page = Page(format!("{MARKER}\n### {verdict}\n\n"));
     page.notes(&check.notes);
     if let Some(comparison) = &check.comparison {
-        let row = |row: &Row| {
-            let (before, room) = (row.before.unwrap_or_default(), headroom(row.after, row.budget));
-            let room = if row.after > row.budget { format!("**{room}**") } else { room };
-            format!(
-                "| {} | {} | {before} | {} | {} | {room} |\n",
-                directory(row),
-                row.context,
-                row.after,
-                row.after.change_from(before)
-            )
-        };
-        let distinct = condense::distinct_rows(&comparison.rows);
-        let kinds = distinct.chunk_by(|a, b| a.context == b.context);
-        let rows: Vec<String> = kinds.flat_map(|kind| kind.iter().take(ROWS / 2)).map(row).collect();
-        if rows.is_empty() {
-            page.0 += "No context's cost changes.\n\n";
-        } else {
-            page.0 +=
-                "| directory | context | before | after | change | budget |\n|---|---|--:|--:|--:|--:|\n";
-            page.0 += &rows.concat();
-            let hidden = distinct.len() - rows.len();
-            page.0 += &if hidden > 0 {
-                format!("\n… and {} with more headroom.\n\n", count(hidden, "row"))
-            } else {
-                "\n".into()
-            };
-        }
-    }
-    if let Some(text) = check.comparison.as_ref().and_then(|comparison| comparison.whereabouts()) {
-        page.0 += &format!("{text}\n\n");
-    }
-    if let Some(task) = check.comparison.as_ref().and_then(|comparison| comparison.task) {
-        let change = if task.tokens == task.before {
-            String::new()
-        } else {
-            format!(" ({} by this change)", task.tokens.change_from(task.before))
-        };
-        let listed = if task.listing_tokens.0 > 0 {
-            format!(", and {} of skills and subagents", task.listing_tokens)
-        } else {
-            String::new()
-        };
-        page.0 += &format!(
-            "This change's own task, a launch at the root and a read of its {}, loads {:#} of instructions{change}{listed}.\n\n",
-            count(task.files, "file"),
-            task.tokens
-        );
+        page.0 += &changed_costs(&comparison.rows);
+        page.0.extend(comparison.whereabouts().map(|text| text + "\n\n"));
+        page.0.extend(comparison.task.map(own_task));
     }
     page.findings(&check.findings);
     let fixed =
         check.fixed.iter().map(|finding| format!("- `{}`: {}\n", finding.check, prose(&finding.message)));
     page.folded(&format!("Fixed: {}", count(check.fixed.len(), "finding")), fixed, 0.9);
     page.0.trim_end().to_owned() + "\n"
+}
+
+fn changed_costs(rows: &[Row]) -> String {
+    let row = |row: &Row| {
+        let (before, room) = (row.before.unwrap_or_default(), headroom(row.after, row.budget));
+        let room = if row.after > row.budget { format!("**{room}**") } else { room };
+        cells(&[&directory(row), &row.context, &before, &row.after, &row.after.change_from(before), &room])
+    };
+    let distinct = condense::distinct_rows(rows);
+    let kinds = distinct.chunk_by(|a, b| a.context == b.context);
+    let rows: Vec<String> = kinds.flat_map(|kind| kind.iter().take(ROWS / 2)).map(row).collect();
+    let head = "| directory | context | before | after | change | budget |\n|---|---|--:|--:|--:|--:|\n";
+    match distinct.len() - rows.len() {
+        _ if rows.is_empty() => "No context's cost changes.\n\n".into(),
+        0 => format!("{head}{}\n", rows.concat()),
+        hidden => format!("{head}{}\n… and {} with more headroom.\n\n", rows.concat(), count(hidden, "row")),
+    }
+}
+
+fn own_task(OwnTask { files, tokens, before, listing_tokens }: OwnTask) -> String {
+    let mut text =
+        format!("This change's own task, a launch at the root and a read of its {}, ", count(files, "file"));
+    text += &format!("loads {tokens:#} of instructions");
+    if tokens != before {
+        text += &format!(" ({} by this change)", tokens.change_from(before));
+    }
+    if listing_tokens.0 > 0 {
+        text += &format!(", and {listing_tokens} of skills and subagents");
+    }
+    text + ".\n\n"
 }
 
 pub(crate) fn scan(scan: &Scan) -> String {
@@ -235,18 +212,10 @@ pub(crate) fn scan(scan: &Scan) -> String {
     page.0 += "| directory | directories | launch | budget | listing | total | read | budget |\n|---|--:|--:|--:|--:|--:|--:|--:|\n";
     let rows = scan.rows();
     let lines = rows.iter().map(|row| {
-        let (name, limits) = (code(row.first.path), row.first.limits);
-        let rooms = [headroom(row.launch, limits.launch), headroom(row.read, limits.read)];
-        format!(
-            "| {name} | {} | {} | {} | {} | {} | {} | {} |\n",
-            number(row.directories),
-            row.launch,
-            rooms[0],
-            row.first.listing_tokens,
-            row.launch + row.first.listing_tokens,
-            row.read,
-            rooms[1]
-        )
+        let (name, limits, listing) = (code(row.first.path), row.first.limits, row.first.listing_tokens);
+        let (at_launch, on_read) = (headroom(row.launch, limits.launch), headroom(row.read, limits.read));
+        let (directories, total) = (number(row.directories), row.launch + listing);
+        cells(&[&name, &directories, &row.launch, &at_launch, &listing, &total, &row.read, &on_read])
     });
     page.items(lines, 1.0);
     page.0
@@ -265,13 +234,7 @@ pub(crate) fn codex_scan(scan: &CodexScan) -> String {
     let lines = scan.rows().into_iter().map(|(path, directories, context)| {
         let lost: Vec<String> = context.lost.iter().map(|path| code(path)).collect();
         let (bytes, room) = (number(context.size.bytes), context.size.headroom());
-        format!(
-            "| {} | {} | {} | {bytes} | {room} | {} |\n",
-            code(path),
-            number(directories),
-            context.tokens,
-            lost.join(", ")
-        )
+        cells(&[&code(path), &number(directories), &context.tokens, &bytes, &room, &lost.join(", ")])
     });
     page.items(lines, 1.0);
     page.0
@@ -286,12 +249,8 @@ pub(crate) fn log(log: &Log) -> String {
     let rows = commits.iter().map(|commit| {
         let (id, subject, tokens) =
             (short(&commit.id), escape(&clip(&commit.subject, 80)), commit.max_launch_tokens);
-        format!(
-            "| {id} | {subject} | {tokens} | {} | {} | {} |\n",
-            tokens.change_from(commit.before),
-            tally(commit.findings.iter()),
-            commit.fixed.len()
-        )
+        let (change, findings) = (tokens.change_from(commit.before), tally(commit.findings.iter()));
+        cells(&[&id, &subject, &tokens, &change, &findings, &commit.fixed.len()])
     });
     page.items(rows, 1.0);
     page.0
@@ -304,20 +263,14 @@ pub(crate) fn audit(audit: &Audit) -> String {
         Page(format!("### ctxgate audit: {counts} in {}\n\n", count(audit.worktrees.len(), "worktree")));
     page.0 += "| branch | worktree | root | costliest | vs main | errors | warnings |\n|---|---|--:|--:|--:|--:|--:|\n";
     let rows = audit.worktrees.iter().map(|worktree| {
-        let figures = match &worktree.costs {
-            Some(costs) => {
-                let (max, change) = (costs.max_launch_tokens, worktree.change_from(audit.baseline()));
-                format!(
-                    "{} | {max} in {} | {change} | {} | {}",
-                    costs.root_launch_tokens,
-                    code(&costs.costliest_directory),
-                    worktree.errors,
-                    worktree.warnings
-                )
-            }
-            None => format!("{} | | | |", prose(worktree.error.as_deref().unwrap_or_default())),
+        let (branch, path) = (escape(&clip(&status(worktree), 100)), code(&worktree.path));
+        let Some(costs) = &worktree.costs else {
+            let error = prose(worktree.error.as_deref().unwrap_or_default());
+            return format!("| {branch} | {path} | {error} | | | | |\n");
         };
-        format!("| {} | {} | {figures} |\n", escape(&clip(&worktree.status(), 100)), code(&worktree.path))
+        let costliest = format!("{} in {}", costs.max_launch_tokens, code(&costs.costliest_directory));
+        let (root, change) = (costs.root_launch_tokens, audit.change_to(costs));
+        cells(&[&branch, &path, &root, &costliest, &change, &worktree.errors, &worktree.warnings])
     });
     page.items(rows, 0.5);
     page.findings(&audit.findings_by_branch());
@@ -326,13 +279,8 @@ pub(crate) fn audit(audit: &Audit) -> String {
             let (size, age) = size_and_age(topics);
             format!("  - {kind}: {}, {size}, {age}\n", count(topics.len(), "file"))
         });
-        format!(
-            "- {} ({}): {}\n{}",
-            code(&store.directory),
-            escape(&store.why),
-            index_state(store),
-            topics.collect::<String>()
-        )
+        let head = format!("- {} ({}): {}\n", code(&store.directory), escape(&store.why), index_state(store));
+        head + &topics.collect::<String>()
     });
     page.folded("Memory", stores, 0.9);
     page.0.trim_end().to_owned() + "\n"

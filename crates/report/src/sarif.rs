@@ -1,12 +1,11 @@
 //! SARIF 2.1.0, for code scanning.
 
 use ctxgate_checks::infos;
-use ctxgate_context::AbsPath;
-use ctxgate_policy::{Finding, Region, Spot};
+use ctxgate_policy::{Region, Spot};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::text::{full_message, plain};
+use crate::{prelude::*, text::full_message};
 
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 

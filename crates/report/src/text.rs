@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
-use ctxgate_context::Tokens;
-use ctxgate_context::memory::{Inventory, Topic};
-use ctxgate_policy::{Finding, Level, count};
+use ctxgate_context::{
+    TaskCosts, Tokens,
+    memory::{Inventory, Topic},
+};
+use ctxgate_policy::{Finding, Level, Row, count};
 
 /// Control characters, line separators, and the marks that turn text around.
 fn is_active(c: char) -> bool {
@@ -20,22 +22,14 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     {
         return Cow::Borrowed(text);
     }
-    let escape = |c: char| {
-        if c == '\t' {
-            " ".into()
-        } else if is_active(c) {
-            c.escape_default().to_string()
-        } else {
-            c.to_string()
-        }
+    let escape = |c: char| match c {
+        '\t' => " ".into(),
+        _ if is_active(c) => c.escape_default().to_string(),
+        _ => c.to_string(),
     };
     let text =
         text.chars().map(escape).collect::<String>().replace("##[", "##\\[").replace("##vso[", "##vso\\[");
     Cow::Owned(if text.trim_start().starts_with("::") { text.replacen("::", "\\::", 1) } else { text })
-}
-
-pub fn plain_lines(text: &str) -> String {
-    text.lines().map(plain).collect::<Vec<_>>().join("\n")
 }
 
 pub(crate) fn number(n: usize) -> String {
@@ -44,19 +38,27 @@ pub(crate) fn number(n: usize) -> String {
 
 /// `2 errors, 1 warning`, or nothing.
 pub(crate) fn tally<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> String {
-    let counts = [Level::Error, Level::Warning, Level::Note]
-        .map(|level| (findings.clone().filter(|finding| finding.level == level).count(), level));
-    counts
-        .iter()
-        .filter(|(n, _)| *n > 0)
-        .map(|(n, level)| count(*n, level.name()))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let at = |level: Level| (findings.clone().filter(|finding| finding.level == level).count(), level.name());
+    counts(&[Level::Error, Level::Warning, Level::Note].map(at)).join(", ")
+}
+
+/// Each number with its noun, but for those that are zero.
+pub(crate) fn counts(all: &[(usize, &str)]) -> Vec<String> {
+    all.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(*n, noun)).collect()
 }
 
 /// What is left of a budget, or by how much it is passed.
 pub(crate) fn headroom(cost: Tokens, budget: Tokens) -> String {
     if cost > budget { format!("{} over", cost.over(budget)) } else { format!("{} left", budget.over(cost)) }
+}
+
+/// `1,200 → `, or nothing outside a comparison.
+pub(crate) fn before(row: &Row) -> String {
+    row.before.map(|before| format!("{before} → ")).unwrap_or_default()
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0)
 }
 
 pub(crate) fn short(commit: &str) -> &str {
@@ -71,17 +73,13 @@ pub(crate) fn clip(text: &str, max: usize) -> Cow<'_, str> {
 /// A finding's message with its notes and its help, for formats that have one field for all.
 pub(crate) fn full_message(finding: &Finding) -> String {
     let rows = finding.rows.iter().take(3).map(|row| {
-        let before = row.before.map(|before| format!("{before} → ")).unwrap_or_default();
-        format!("{} ({}): {before}{} of {}", row.directory, row.context, row.after, row.budget)
+        format!("{} ({}): {}{} of {}", row.directory, row.context, before(row), row.after, row.budget)
     });
     let commit = finding.blame.iter().map(|commit| format!("since {} {}", short(&commit.id), commit.subject));
     let lines =
         [finding.message.clone()].into_iter().chain(rows).chain(finding.notes.iter().cloned()).chain(commit);
-    lines
-        .chain([format!("help: {}", finding.help)])
-        .map(|line| plain(&line).into_owned())
-        .collect::<Vec<_>>()
-        .join("\n")
+    let lines = lines.chain([format!("help: {}", finding.help)]);
+    lines.map(|line| plain(&line).into_owned()).collect::<Vec<_>>().join("\n")
 }
 
 /// How much of a memory index loads.
@@ -110,26 +108,24 @@ pub(crate) fn size_and_age(topics: &[Topic]) -> (String, String) {
 }
 
 /// What the recent tasks cost, as a sentence.
-pub(crate) fn tasks(tasks: &ctxgate_context::TaskCosts) -> String {
-    let ctxgate_context::TaskCosts { commits, mean, median, p90 } = tasks;
+pub(crate) fn tasks(tasks: &TaskCosts) -> String {
+    let TaskCosts { commits, mean, median, p90 } = tasks;
     match commits {
         0 => "No recent commit here touches 1 to 30 files that still exist, so there is no task to measure."
             .into(),
         _ => format!(
             "A task loads {mean:#} on average over {}: the median is {median}, and 9 in 10 stay within {p90}.",
-            ctxgate_policy::count(*commits, "recent commit")
+            count(*commits, "recent commit")
         ),
     }
 }
 
 /// What became of the text that loaded at launch.
 pub(crate) fn whereabouts(text: &ctxgate_engine::slim::Account) -> String {
+    let all = count(text.kept + text.scoped + text.on_demand + text.deleted, "paragraph");
+    let [kept, scoped, on_demand, deleted] =
+        [text.kept, text.scoped, text.on_demand, text.deleted].map(number);
     format!(
-        "Of {} at launch: {} kept, {} now scoped, {} on demand, {} deleted or reworded.",
-        count(text.kept + text.left(), "paragraph"),
-        number(text.kept),
-        number(text.scoped),
-        number(text.on_demand),
-        number(text.deleted)
+        "Of {all} at launch: {kept} kept, {scoped} now scoped, {on_demand} on demand, {deleted} deleted or reworded."
     )
 }

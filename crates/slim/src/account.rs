@@ -1,16 +1,12 @@
 //! Says what a change did with the text that loaded at launch.
 
-use std::sync::Arc;
+use ctxgate_context::snapshot::{Delta, Kind};
 
-use ctxgate_context::{
-    Document, FileId, World,
-    snapshot::{Delta, Kind},
+use crate::{
+    paragraphs::{Paragraph, paragraphs},
+    prelude::*,
+    tree::document_at,
 };
-use ctxgate_policy::text::is_prose;
-use rustc_hash::FxHashSet;
-use serde::Serialize;
-
-use crate::paragraphs::{Paragraph, paragraphs};
 
 /// Text is looked for in no more of a change's other documents than this.
 const MAX_DOCUMENTS: usize = 500;
@@ -32,7 +28,8 @@ impl Account {
     /// Of a launch in `dir`.
     pub fn new(older: &World, newer: &World, dir: &str, delta: &Delta) -> Self {
         let (before, after) = (older.launch_context(dir), newer.launch_context(dir));
-        let launched = || after.files().map(|id| newer.document(id).clone());
+        let document = |id| newer.document(id).clone();
+        let launched = || after.files().map(document);
         let is_unchanged = |id: &FileId| launched().any(|new| Arc::ptr_eq(&new, older.document(*id)));
         let (same, changed): (Vec<FileId>, Vec<FileId>) = before.files().partition(is_unchanged);
         let texts: Vec<_> = changed.iter().map(|&id| paragraphs(older.document(id))).collect();
@@ -43,35 +40,21 @@ impl Account {
         // Text that moved is in a file that the change wrote, or in one that loaded before and has stayed put.
         let written = delta.iter().filter(|changed| matches!(changed.after, Some((Kind::File, _))));
         let written = written.map(|changed| &*changed.path).filter(|path| is_prose(path)).take(MAX_DOCUMENTS);
-        let stayed =
-            changed.iter().filter_map(|&id| older.view().root.relative(&older.layout().file(id).real));
-        let paths: Vec<&str> = written.chain(stayed).collect();
-        let live = newer.layout().file_ids().filter(|&id| newer.live().contains(id) && !after.contains(id));
-        let is_among_paths = |id: &FileId| {
-            newer
-                .view()
-                .root
-                .relative(&newer.layout().file(*id).real)
-                .is_some_and(|path| paths.contains(&path))
+        let paths: Vec<&str> = written.chain(changed.iter().filter_map(|&id| path_of(older, id))).collect();
+        let is_scoped = |&id: &FileId| {
+            newer.live().contains(id)
+                && !after.contains(id)
+                && path_of(newer, id).is_some_and(|path| paths.contains(&path))
         };
-        let scoped = match missing.is_empty() {
-            true => 0,
-            false => {
-                take_found(&mut missing, live.filter(is_among_paths).map(|id| newer.document(id).clone()))
-            }
-        };
-        let snapshot = newer.snapshot();
-        let documents = paths
-            .iter()
-            .filter_map(|path| Some(newer.library().get(snapshot.node(path)?.id(), || snapshot.read(path))));
-        let on_demand = take_found(&mut missing, documents);
+        let scoped = take_found(&mut missing, newer.layout().file_ids().filter(is_scoped).map(document));
+        let on_demand = take_found(&mut missing, paths.iter().filter_map(|path| document_at(newer, path)));
         Self { kept, scoped, on_demand, deleted: missing.len() }
     }
+}
 
-    /// How many no longer load at launch.
-    pub fn left(&self) -> usize {
-        self.scoped + self.on_demand + self.deleted
-    }
+/// From the root, if the file is inside the repository.
+fn path_of(world: &World, id: FileId) -> Option<&str> {
+    world.view().root.relative(&world.layout().file(id).real)
 }
 
 /// Takes out and counts the paragraphs that `documents` have, whole or line by line.

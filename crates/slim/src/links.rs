@@ -1,11 +1,9 @@
 //! The places in a document that name another file, so that they can be rewritten when either moves.
 
-use std::{ops::Range, sync::Arc};
-
-use ctxgate_context::{Document, join};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+use crate::prelude::*;
+
 pub(crate) enum Form {
     /// The destination of a link, of an image, of a definition or of an HTML tag.
     Url,
@@ -29,9 +27,8 @@ pub(crate) fn links(document: &Document) -> Arc<Links> {
         for (_, definition) in events.reference_definitions().iter() {
             let range = shifted(&definition.span);
             let colon = source[range.clone()].find("]:");
-            links
-                .spans
-                .extend(colon.map(|at| (destination(source, range.start + at + 2..range.end), Form::Url)));
+            let url = colon.map(|at| destination(source, range.start + at + 2..range.end));
+            links.spans.extend(url.map(|url| (url, Form::Url)));
         }
         while let Some((event, range)) = events.next() {
             let range = shifted(&range);

@@ -1,12 +1,8 @@
 //! The parts of a document that can move on their own, and the anchors that lead into them.
 
-use std::{ops::Range, sync::Arc};
-
-use ctxgate_context::Document;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use rustc_hash::FxHashMap;
 
-use crate::{generated, links::attribute_values};
+use crate::{links::attribute_values, marks::is_opening, prelude::*};
 
 /// A heading with its subsections. A heading inside a list or a quote starts none.
 pub(crate) struct Part {
@@ -45,7 +41,7 @@ pub(crate) fn parts(document: &Document) -> Arc<Vec<Part>> {
                 found.map_or(range.start, |comment| comment.start)
             };
             let own_start = first(|comment| comment.contains("ctxgate:"));
-            let end_of_last = first(generated::is_opening).min(own_start);
+            let end_of_last = first(is_opening).min(own_start);
             while let Some(at) = open.pop_if(|at| parts[*at].depth >= level as usize) {
                 parts[at].span.end = end_of_last;
             }

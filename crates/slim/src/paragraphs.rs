@@ -1,8 +1,6 @@
 //! Recognises a text after it has moved, when the paths in it may have been rewritten.
 
-use std::sync::Arc;
-
-use ctxgate_context::Document;
+use crate::prelude::*;
 
 /// A paragraph, a list item, a table or a stretch of code, as the key of each of its lines.
 pub(crate) struct Paragraph(pub Vec<String>);

@@ -21,13 +21,6 @@ pub enum Destination {
     Pointer,
 }
 
-impl Destination {
-    /// Whether the text still loads by itself, with the files that it is about.
-    pub fn is_scoped(self) -> bool {
-        matches!(self, Self::Rule | Self::Package)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Move {
@@ -84,6 +77,13 @@ impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "[[move]]\n{}", toml::to_string(self).map_err(|_| fmt::Error)?)
     }
+}
+
+/// Why a plan cannot be carried out.
+pub struct Refusal {
+    /// The index of the move that is to blame.
+    pub index: usize,
+    pub why: String,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,16 +1,11 @@
 //! Asks the loader whether a plan's new texts do what the plan says. It trusts nothing that `apply` did.
 
-use ctxgate_context::claude;
-use ctxgate_context::{
-    Document, Explain, FileId, History, Load, Session, Tokens, Why, World, home, listing::Listing, parent,
-    pattern::rule_patterns,
-};
-use rustc_hash::FxHashMap;
+use ctxgate_context::{Explain, History, Load, Session, Why, home, listing::Listing, pattern::rule_patterns};
 
 use crate::{
-    apply::{Applied, Placed, Refusal, base_of_rule},
+    apply::{Applied, Placed, base_of_rule},
     paragraphs::line_key,
-    plan::Destination,
+    prelude::*,
     tree::{find_file, find_match},
 };
 
@@ -49,10 +44,7 @@ fn no_line_is_lost(before: &World, applied: &Applied) -> Result<(), Refusal> {
             match lines.get_mut(&key) {
                 _ if key.is_empty() => {}
                 Some(left) if *left > 0 => *left -= 1,
-                _ => {
-                    let index = applied.move_of(path).unwrap_or_default();
-                    return Err(Refusal { index, why: format!("line {} of {path} would be lost", at + 1) });
-                }
+                _ => return Err(applied.refusal(path, format!("line {} of {path} would be lost", at + 1))),
             }
         }
     }
@@ -71,17 +63,14 @@ fn loads_for_its_files(after: &World, session: &Session, one: &Placed) -> Result
         }
         for pattern in patterns.iter().filter(|pattern| !pattern.is_negation()) {
             let base = base_of_rule(target).unwrap_or_default();
-            let found = find_match(snapshot, base, (pattern, &patterns), &is_readable);
+            let found = find_match(snapshot, base, pattern, &patterns, &is_readable);
             samples.push(found.ok_or_else(|| format!("the pattern `{}` matches no file", pattern.written))?);
         }
     } else {
         let written = one.asked.target.as_deref().unwrap_or_default();
         let dir = snapshot.dir(written).or(snapshot.dir(parent(target)));
-        let found = dir.and_then(|dir| {
-            find_file(snapshot, dir, &|path| {
-                is_readable(path) && ctxgate_context::file_name(path) != claude::INSTRUCTIONS
-            })
-        });
+        let is_sample = |path: &str| is_readable(path) && file_name(path) != claude::INSTRUCTIONS;
+        let found = dir.and_then(|dir| find_file(snapshot, dir, &is_sample));
         samples.push(found.ok_or_else(|| format!("{written} has no file that Claude would read"))?);
     }
     let id = after.file_at(one.holder());
@@ -132,8 +121,7 @@ fn the_rest_still_loads(before: &World, after: &World, applied: &Applied) -> Res
         let path = before.show(load.file);
         let stays = after.file_at(&path).is_some_and(|id| new.contains(id) || after.document(id).is_blank());
         if !stays && !is_moved(load.file, None) && !load.chain(old.loads()).iter().any(is_import_moved) {
-            let index = applied.move_of(&path).unwrap_or_default();
-            return Err(Refusal { index, why: format!("{path} would no longer load at launch") });
+            return Err(applied.refusal(&path, format!("{path} would no longer load at launch")));
         }
     }
     Ok(())
@@ -147,10 +135,8 @@ fn the_launch_falls(before: &World, after: &World, applied: &Applied) -> Result<
         let Some(dir) = launch_of(before, one) else { continue };
         let (was, is) = (launch_cost(before, dir), launch_cost(after, dir));
         if is >= was {
-            return Err(Refusal {
-                index,
-                why: format!("the launch would not fall: it would go from {was} to {is:#}"),
-            });
+            let why = format!("the launch would not fall: it would go from {was} to {is:#}");
+            return Err(Refusal { index, why });
         }
     }
     Ok(())

@@ -1,11 +1,12 @@
-//! Searches among a snapshot's file names.
+//! Searches among a snapshot's files.
 
 use ctxgate_context::{
-    Snapshot,
     pattern::{RulePattern, names, rule_matches},
     snapshot::{Dir, Node},
 };
 use rayon::prelude::*;
+
+use crate::prelude::*;
 
 /// The paths of all Markdown files, links aside.
 pub fn markdown_files(snapshot: &Snapshot) -> Vec<String> {
@@ -33,7 +34,8 @@ pub(crate) fn find_file(
 pub(crate) fn find_match(
     snapshot: &Snapshot,
     base: &str,
-    (pattern, all): (&RulePattern, &[RulePattern]),
+    pattern: &RulePattern,
+    all: &[RulePattern],
     is_wanted: &(impl Fn(&str) -> bool + Sync),
 ) -> Option<String> {
     let matches = |path: &str| {
@@ -46,4 +48,13 @@ pub(crate) fn find_match(
     let start = snapshot.dir(base)?;
     let likely = likely.filter(|dir| dir.path != start.path);
     likely.into_iter().chain([start]).find_map(|dir| find_file(snapshot, dir, &matches))
+}
+
+/// The file at a path from the root, whether or not it holds instructions.
+pub(crate) fn document_at(world: &World, path: &str) -> Option<Arc<Document>> {
+    let snapshot = world.snapshot();
+    match world.file_at(path) {
+        Some(id) => Some(world.document(id).clone()),
+        None => Some(world.library().get(snapshot.node(path)?.id(), || snapshot.read(path))),
+    }
 }

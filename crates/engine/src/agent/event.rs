@@ -1,11 +1,11 @@
 //! The JSON that Claude Code gives a hook.
 
-use std::{io::Read, path::PathBuf};
+use std::io::Read;
 
-use anyhow::{Context, Result};
 use ctxgate_context::snapshot::Edit;
-use serde::Deserialize;
 use serde_json::Value;
+
+use crate::prelude::*;
 
 /// An edit's event holds the file's whole text, up to three times.
 const MAX_BYTES: u64 = 256 * 1024 * 1024;
@@ -65,14 +65,8 @@ impl Event {
         let file = fields.tool_input.and_then(|input| input.file_path).map(|file| cwd.join(file));
         let file =
             (trigger == Trigger::Edit).then(|| file.context("the edit's event names no file")).transpose()?;
-        Ok(Self {
-            trigger,
-            session: fields.session_id,
-            agent: fields.agent_id.unwrap_or_default(),
-            file,
-            cwd,
-            json,
-        })
+        let (session, agent) = (fields.session_id, fields.agent_id.unwrap_or_default());
+        Ok(Self { trigger, session, agent, file, cwd, json })
     }
 
     /// Where to look for the repository, in order. The agent may have left it, or deleted its own directory.

@@ -4,17 +4,14 @@ mod event;
 mod recollection;
 mod regressions;
 
-use std::path::{Path, PathBuf};
-
-use anyhow::Result;
 use ctxgate_checks::names_commands;
-use ctxgate_context::{World, snapshot::is_catalogued};
-use ctxgate_policy::{FILE_NAME, Finding, Level, Secrets, text::is_prose};
+use ctxgate_context::snapshot::{Edits, is_catalogued};
+use ctxgate_policy::text::is_prose;
 pub use event::{Event, Trigger};
 use recollection::RecollectionFile;
-use regressions::{Regressions, Undo};
+use regressions::Regressions;
 
-use crate::{Options, Workspace, keep};
+use crate::prelude::*;
 
 /// What has not been said in this session yet.
 #[derive(Default)]
@@ -87,7 +84,7 @@ fn check(workspace: &'static Workspace, event: &Event, session: &RecollectionFil
         if !is_read_as_instructions(workspace, session, &path)? {
             return Ok(Reply::default());
         }
-        undo = event.undoing().map(|edit| Undo { path, edit });
+        undo = event.undoing().map(|edit| Edits::from([(path, edit)]));
     }
     let Regressions { world, mut findings, policy_error } = Regressions::find(workspace, undo)?;
     session.update(|known| known.imports = Some(imports(world)));
@@ -125,6 +122,6 @@ fn imports(world: &World) -> Vec<String> {
     let paths =
         layout.files().iter().map(|file| &file.real).chain(layout.imports().map(|import| &import.path));
     let inside = paths.filter_map(|path| world.view().root.relative(path));
-    let paths: std::collections::BTreeSet<&str> = inside.filter(|path| !is_known_by_name(path)).collect();
+    let paths: BTreeSet<&str> = inside.filter(|path| !is_known_by_name(path)).collect();
     paths.into_iter().map(String::from).collect()
 }

@@ -1,15 +1,11 @@
 //! What the hook remembers of a session from one run to the next.
 
-use std::{
-    io::{Read, Seek, Write},
-    path::{Path, PathBuf},
-};
+use std::io::{Read, Seek, Write};
 
 use ctxgate_policy::digest;
-use serde::{Deserialize, Serialize};
 
-use super::Event;
-use crate::{Workspace, cache::Cache};
+use super::event::Event;
+use crate::{cache::Cache, prelude::*};
 
 const MAX_SESSIONS: usize = 200;
 const MAX_SAID: usize = 20_000;
@@ -45,10 +41,9 @@ impl RecollectionFile {
             std::env::var_os("CLAUDE_PLUGIN_DATA").map(PathBuf::from).filter(|dir| dir.is_absolute());
         let repository = workspace.and_then(|workspace| workspace.project.repository().ok());
         let dirs = of_plugin.into_iter().chain(repository.map(|found| found.common_dir.clone()));
+        let cache = |dir: PathBuf| Cache { dir: dir.join("ctxgate/sessions"), max_files: MAX_SESSIONS };
         Self {
-            caches: dirs
-                .map(|dir| Cache { dir: dir.join("ctxgate/sessions"), max_files: MAX_SESSIONS })
-                .collect(),
+            caches: dirs.map(cache).collect(),
             key: event.session.as_ref().map(|id| digest([&**id, &root.to_string_lossy()])),
         }
     }

@@ -1,23 +1,8 @@
 //! What uncommitted work makes worse, in a way that the same work cannot excuse.
 
-use std::{cmp::Reverse, sync::Arc};
+use ctxgate_context::snapshot::Edits;
 
-use anyhow::Result;
-use ctxgate_checks::Comments;
-use ctxgate_context::{
-    Snapshot, World,
-    snapshot::{Edit, Edits},
-};
-use ctxgate_policy::{Finding, Policy, Secrets};
-use rustc_hash::FxHashSet;
-
-use crate::{Comparison, Version, Workspace, keep, slim};
-
-/// The way back to the working tree as it was before one edit.
-pub(super) struct Undo {
-    pub path: String,
-    pub edit: Edit,
-}
+use crate::{prelude::*, slim};
 
 pub(super) struct Regressions {
     pub world: &'static World,
@@ -29,8 +14,8 @@ pub(super) struct Regressions {
 
 impl Regressions {
     /// Those under the committed policy or the working tree's, with no regard to uncommitted exception
-    /// comments. With `undo`, only those that the one edit brought.
-    pub fn find(workspace: &'static Workspace, undo: Option<Undo>) -> Result<Self> {
+    /// comments. With `undo`, which takes one edit back, only those that this edit brought.
+    pub fn find(workspace: &'static Workspace, undo: Option<Edits>) -> Result<Self> {
         let repository = workspace.project.repository()?;
         let newer = repository.uncommitted()?;
         let mut olders: Vec<Snapshot> =
@@ -45,13 +30,12 @@ impl Regressions {
         };
         // As in a merge, only what is new against every older side counts. So an edit is blamed neither for
         // earlier work, nor for putting back what is committed.
-        olders.extend(undo.map(|undo| newer.edited(&Edits::from([(undo.path, undo.edit)])).0));
+        olders.extend(undo.map(|undo| newer.edited(&undo).0));
 
         let under = |policy: Arc<Policy>| {
-            let (newer, olders) =
-                (Version::Snapshot(newer.clone()), olders.iter().cloned().map(Version::Snapshot));
-            let comparison =
-                keep(Comparison::new(workspace, policy, newer, olders.collect()).with_first_policy());
+            let olders = olders.iter().cloned().map(Version::Snapshot).collect();
+            let comparison = Comparison::new(workspace, policy, Version::Snapshot(newer.clone()), olders);
+            let comparison = keep(comparison.with_first_policy());
             let committed = || comparison.baselines[0].world.clone();
             let mut findings = comparison.outcome(Comments::AlreadyIn(&committed), Vec::new()).findings;
             slim::advise(workspace, &comparison.world, &comparison.policy, &mut findings);

@@ -1,17 +1,11 @@
 //! What a worktree's branch would cost once it is merged with the main worktree's, which has moved on.
 
-use std::{cell::LazyCell, sync::Arc};
+use std::cell::LazyCell;
 
-use ctxgate_checks::Comments;
-use ctxgate_policy::{Finding, Level};
-use ctxgate_source::{Repository, Worktree};
+use ctxgate_source::Worktree;
 
-use super::{Inspected, commits};
-use crate::{
-    comparison::{Comparison, Version},
-    merge,
-    workspace::Workspace,
-};
+use super::inspected::{Inspected, commits};
+use crate::{merge, prelude::*};
 
 /// Adds to each worktree's `findings` the budgets that only its merge would pass, as warnings. Merges are tried
 /// in the team view, one after another, since each is derived from the one world of main.
@@ -40,12 +34,10 @@ pub(super) fn add_costs(
         }
         let tip = commits.head.edited(&own.files.edits_to(&commits.head)).0;
         let tip = compare(Version::Snapshot(tip), Version::World(main_world.clone())).world;
-        let edits = merge::edits(&main_tree, &compare(Version::World(tip), Version::Snapshot(commits.fork)))
-            .ok()??;
-        Some(
-            compare(Version::Edited(edits), Version::World(main_world.clone()))
-                .outcome(Comments::All, Vec::new()),
-        )
+        let branch = compare(Version::World(tip), Version::Snapshot(commits.fork));
+        let edits = merge::edits(&main_tree, &branch).ok()??;
+        let merged = compare(Version::Edited(edits), Version::World(main_world.clone()));
+        Some(merged.outcome(Comments::All, Vec::new()))
     };
     for ((worktree, own), findings) in all {
         let Some((own, outcome)) = own.and_then(|own| Some((own, merged(worktree, own)?))) else { continue };

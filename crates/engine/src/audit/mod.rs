@@ -1,30 +1,18 @@
 //! `audit`: every worktree in the personal view, each under its own policy, and then side by side.
 
+mod inspected;
 mod merges;
 
-use std::{
-    cmp::Reverse,
-    sync::{Arc, OnceLock},
-};
+use std::sync::OnceLock;
 
-use anyhow::Result;
-use ctxgate_checks::worktrees::{Commits, Peers, WorktreeFiles, pool};
-use ctxgate_context::{
-    Snapshot, Tokens, World,
-    memory::{Inventory, Store},
-    snapshot::Faults,
-};
-use ctxgate_policy::{Finding, Policy};
-use ctxgate_source::{Commit, Repository, Worktree};
+use ctxgate_checks::worktrees::{Peers, WorktreeFiles, pool};
+use ctxgate_context::memory::Inventory;
+use ctxgate_source::Worktree;
+pub use inspected::LaunchCosts;
+use inspected::{Inspected, commits, inspect, name};
 use rayon::prelude::*;
-use serde::Serialize;
 
-use crate::{
-    cures,
-    file_costs::{FileChange, FileCosts},
-    memory,
-    workspace::Workspace,
-};
+use crate::{cures, file_costs::FileChange, prelude::*};
 
 pub struct Audit {
     /// In the order of the worktrees that were given.
@@ -34,44 +22,50 @@ pub struct Audit {
     pub memory: Vec<Inventory>,
 }
 
+#[derive(Default, Serialize)]
 pub struct Audited {
-    /// Its path, as output shows it.
-    pub name: String,
+    /// As output shows it.
+    pub path: String,
+    pub branch: Option<String>,
+    pub head: Option<String>,
     pub state: State,
-    /// Those that no other worktree has.
+    /// A rebase, merge or the like that has stopped half way.
+    pub operation: Option<&'static str>,
+    /// Why it is unreadable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    #[serde(flatten)]
+    pub costs: Option<LaunchCosts>,
+    /// Those that no other worktree has. The counts also take in those that it shares.
     pub findings: Vec<Finding>,
     /// The files whose cost differs from that in the first worktree that could be read.
+    #[serde(skip)]
     pub files: Vec<FileChange>,
+    pub errors: usize,
+    pub warnings: usize,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum State {
-    Read(LaunchCosts),
+    #[default]
+    Ok,
+    Locked,
     Missing,
-    Unreadable(String),
+    Unreadable,
 }
 
-#[derive(Clone, Serialize)]
-pub struct LaunchCosts {
-    pub root_launch_tokens: Tokens,
-    pub max_launch_tokens: Tokens,
-    pub costliest_directory: String,
-}
-
-/// What is kept of a worktree once its tree has been dropped.
-struct Inspected {
-    files: WorktreeFiles,
-    policy: Arc<Policy>,
-    costs: LaunchCosts,
-    file_costs: FileCosts,
-    findings: Vec<Finding>,
-    memory: Vec<Inventory>,
+impl State {
+    pub fn name(self) -> &'static str {
+        ["ok", "locked", "missing", "unreadable"][self as usize]
+    }
 }
 
 /// `step` is called after each worktree.
 pub fn audit(workspace: &Workspace, worktrees: &[Worktree], step: &(dyn Fn() + Sync)) -> Result<Audit> {
     let repository = workspace.project.repository()?;
     let one = |worktree: &Worktree| {
-        let inspected = (!worktree.is_missing).then(|| inspect(workspace, repository, worktree));
+        let inspected = (!worktree.is_missing).then(|| inspect(workspace, worktree));
         step();
         inspected
     };
@@ -85,31 +79,37 @@ pub fn audit(workspace: &Workspace, worktrees: &[Worktree], step: &(dyn Fn() + S
 
     let (mut audited, mut memory) = (Vec::new(), Vec::new());
     let mut first_costs = None;
-    for ((worktree, result), mut findings) in worktrees.iter().zip(results).zip(differences) {
-        let mut files = Vec::new();
-        let state = match result {
-            None => State::Missing,
-            Some(Err(error)) => State::Unreadable(format!("{error:#}")),
+    for ((worktree, result), findings) in worktrees.iter().zip(results).zip(differences) {
+        let (branch, head, operation) = (worktree.branch.clone(), worktree.head.clone(), worktree.operation);
+        let path = name(workspace, worktree);
+        let mut one = Audited { path, branch, head, operation, findings, ..Audited::default() };
+        match result {
+            None => one.state = State::Missing,
+            Some(Err(error)) => (one.state, one.error) = (State::Unreadable, Some(format!("{error:#}"))),
             Some(Ok(own)) => {
-                findings.splice(0..0, own.findings);
+                one.state = if worktree.is_locked { State::Locked } else { State::Ok };
+                one.costs = Some(own.costs);
+                one.findings.splice(0..0, own.findings);
                 own.memory.into_iter().for_each(|store| add_store(&mut memory, store));
                 match &first_costs {
-                    Some(first) => files = own.file_costs.since(first),
+                    Some(first) => one.files = own.file_costs.since(first),
                     None => first_costs = Some(own.file_costs),
                 }
-                State::Read(own.costs)
             }
-        };
-        audited.push(Audited { name: name(workspace, worktree), state, findings, files });
+        }
+        audited.push(one);
     }
     let main = worktrees.first().filter(|first| first.is_main).map(|main| &main.path);
-    let mut findings = pool(
-        main,
-        &mut audited.iter_mut().map(|one| (one.name.clone(), &mut one.findings)).collect::<Vec<_>>(),
-    );
+    let mut own: Vec<_> = audited.iter_mut().map(|one| (one.path.clone(), &mut one.findings)).collect();
+    let mut findings = pool(main, &mut own);
     findings.sort_by_key(|finding| Reverse(finding.level));
     cures::lead_with_fix(&mut findings);
-    audited.iter_mut().for_each(|one| cures::lead_with_fix(&mut one.findings));
+    for one in &mut audited {
+        cures::lead_with_fix(&mut one.findings);
+        let all = findings.iter().filter(|shared| shared.worktrees.contains(&one.path)).chain(&one.findings);
+        let at = |level| all.clone().filter(|finding| finding.level == level).count();
+        (one.errors, one.warnings) = (at(Level::Error), at(Level::Warning));
+    }
     workspace.verify()?;
     Ok(Audit { worktrees: audited, findings, memory })
 }
@@ -123,33 +123,6 @@ fn add_store(all: &mut Vec<Inventory>, store: Inventory) {
     if !all.iter().any(is_same) {
         all.push(store);
     }
-}
-
-fn name(workspace: &Workspace, worktree: &Worktree) -> String {
-    match workspace.project.root.relative(&worktree.path) {
-        Some("") => ".".into(),
-        inside => inside.map_or(worktree.path.to_string(), Into::into),
-    }
-}
-
-fn inspect(workspace: &Workspace, repository: &Repository, worktree: &Worktree) -> Result<Inspected> {
-    let faults = Faults::default();
-    let snapshot = repository.worktree_snapshot(worktree, &faults)?;
-    let policy = workspace.policy(&snapshot)?;
-    let mut view = workspace.personal_view(&worktree.path, &faults)?;
-    view.person.iter_mut().for_each(|person| person.main = Some(repository.main_from(worktree)));
-    let world = World::new(snapshot, &view, workspace.library.clone());
-    let stores = memory::all_stores(&world);
-    let inspected = Inspected {
-        findings: workspace.gate(&policy).inspect(&world, &stores, Vec::new()).findings,
-        files: WorktreeFiles::new(name(workspace, worktree), &world, worktree.may_be_sparse()),
-        costs: LaunchCosts::of(&world),
-        file_costs: FileCosts::of(&world),
-        memory: stores.iter().map(Store::inventory).collect(),
-        policy,
-    };
-    faults.check()?;
-    Ok(inspected)
 }
 
 /// For each worktree, what comes of holding it against the others.
@@ -169,42 +142,4 @@ fn side_by_side(
         own.map(|own| workspace.gate(&own.policy).inspect_worktree(&own.files, &peers)).unwrap_or_default()
     };
     worktrees.par_iter().zip(readable).map(findings).collect()
-}
-
-fn commits(repository: &Repository, worktree: &Worktree, main: &Commit) -> Option<Commits> {
-    let main_head = repository.snapshot(main);
-    let (head, fork) = match &worktree.head {
-        Some(own) if *own == main.id => (main_head.clone(), None),
-        Some(own) => {
-            let head = repository.commit(own).ok()?;
-            (
-                repository.snapshot(&head),
-                repository.merge_bases(main, &head).ok().and_then(|mut forks| forks.pop()),
-            )
-        }
-        None => (Snapshot::empty(Faults::default()), None),
-    };
-    Some(Commits { head, fork: fork.map_or(main_head.clone(), |fork| repository.snapshot(&fork)), main_head })
-}
-
-impl LaunchCosts {
-    fn of(world: &World) -> Self {
-        let costs = world.costs();
-        let costliest = world
-            .atlas()
-            .groups()
-            .iter()
-            .rev()
-            .map(|group| &group.first)
-            .max_by_key(|area| costs.of(&area.launch));
-        Self {
-            root_launch_tokens: world.tokens(&world.launch_context("")),
-            max_launch_tokens: costliest.map(|area| costs.of(&area.launch)).unwrap_or_default(),
-            costliest_directory: costliest
-                .map(|area| area.path())
-                .filter(|path| !path.is_empty())
-                .unwrap_or(".")
-                .into(),
-        }
-    }
 }

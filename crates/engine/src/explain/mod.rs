@@ -2,27 +2,15 @@
 
 mod whereabouts;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
-
-use anyhow::{Result, anyhow};
 use ctxgate_context::{
-    AbsPath, Files, History, Options as Start, Reason, Resolved, Session, Snapshot, Step, Tokens, Uncounted,
-    World,
+    Files, History, Options as Start, Reason, Session, Step, Uncounted,
     memory::{Inventory, Store},
     snapshot::Faults,
 };
-use ctxgate_policy::Policy;
 use ctxgate_source::{Disk, absolute, os_path};
-use serde::Serialize;
-pub use whereabouts::Whereabouts;
+pub use whereabouts::{Whereabouts, import_place};
 
-use crate::{
-    memory, tasks,
-    workspace::{Options, Which, Workspace, keep},
-};
+use crate::{memory, prelude::*, tasks, workspace::real_dir};
 
 /// What is asked, with paths as they were typed.
 pub struct Question {
@@ -37,7 +25,6 @@ pub struct Question {
 }
 
 /// A start of the client and its reads, as paths in the world's view.
-#[derive(Clone)]
 pub struct Request {
     pub launch: AbsPath,
     pub reads: Vec<AbsPath>,
@@ -73,11 +60,8 @@ impl Request {
 
     /// The launch, then each read.
     pub fn replay(&self, world: &World, start: Start) -> Vec<Step> {
-        let session = Session::start(
-            world.layout(),
-            self.launch.clone(),
-            &Start { add_dirs: self.add_dirs.clone(), ..start },
-        );
+        let start = Start { add_dirs: self.add_dirs.clone(), ..start };
+        let session = Session::start(world.layout(), self.launch.clone(), &start);
         let mut history = History::default();
         let reads = self.reads.iter().map(|file| match world.resolve(file) {
             Resolved::Dir(_) => Step { refusal: Some(Reason::Directory), ..Step::default() },
@@ -88,17 +72,20 @@ impl Request {
 
     /// What it costs, with external imports approved or as they really are.
     fn tokens(&self, world: &World, approved: Option<bool>) -> Tokens {
-        let steps = self.replay(world, Start { approved, ..Start::default() });
-        steps.iter().flat_map(|step| &step.loads).map(|load| world.document(load.file).tokens()).sum()
+        tokens_of(world, &self.replay(world, Start { approved, ..Start::default() }))
     }
+}
+
+/// What some steps load in all.
+pub fn tokens_of(world: &World, steps: &[Step]) -> Tokens {
+    steps.iter().flat_map(|step| &step.loads).map(|load| world.document(load.file).tokens()).sum()
 }
 
 impl Question {
     pub fn open(&self, options: &Options) -> Result<Inquiry> {
-        if self.which == Which::Personal {
-            self.in_personal_view(options)
-        } else {
-            self.in_team_view(options)
+        match self.which {
+            Which::Personal => self.in_personal_view(options),
+            _ => self.in_team_view(options),
         }
     }
 
@@ -123,9 +110,7 @@ impl Question {
         let disk = Disk(Faults::default());
         // Approvals and memory belong to the repository of the launch directory, which need not be this one.
         let start = self.start().map(absolute).transpose()?;
-        let start = start.and_then(|path| {
-            if let Resolved::Dir(real) = disk.resolve(&path) { Some(os_path(&real)) } else { None }
-        });
+        let start = start.and_then(|path| real_dir(&disk, &path)).map(|real| os_path(&real));
         let mut workspace = Workspace::open_at(options, start.as_deref().unwrap_or(Path::new(".")))?;
         if workspace.project.repository().is_err() {
             workspace = Workspace::open_for(options, start.as_deref())?;
@@ -203,7 +188,7 @@ impl Inquiry {
         Ok(Some(Personal {
             team_tokens: self.team_tokens()?,
             unapproved_tokens: request.tokens(world, Some(true)).over(request.tokens(world, None)),
-            memory: memory::stores(world, &request.launch).iter().map(Store::inventory).collect(),
+            memory: memory::stores(world, &request.launch, &[]).iter().map(Store::inventory).collect(),
         }))
     }
 

@@ -1,17 +1,14 @@
 //! Where and when one file loads, or why it never does.
 
-use std::sync::Arc;
-
 use ctxgate_context::{
-    AbsPath, Area, Context, Explain, FileId, History, Reason, Resolved, Tokens, Why, World, claude,
+    Area, Context, Explain, History, Reason, Why, claude,
     listing::{Item, Kind, ListedFile, Listing, Loss, Omission},
     parent,
     pattern::Name,
     snapshot::is_notable,
 };
-use ctxgate_policy::{Secrets, count};
-use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
+
+use crate::prelude::*;
 
 /// How many directories, or importers, are named.
 const NAMED: usize = 4;
@@ -44,18 +41,12 @@ impl Whereabouts {
         } else if path.ends_with(".json") || !is_notable(world.view().show(path).as_bytes()) {
             return None;
         } else {
-            (
-                "instructions",
-                Err("the client looks for no file of this name here, and nothing imports it".into()),
-            )
+            let why = "the client looks for no file of this name here, and nothing imports it";
+            ("instructions", Err(why.into()))
         };
         let loads = answer.iter().flatten().map(|line| Secrets::mask(line)).collect();
-        Some(Self {
-            path: world.view().show(path),
-            kind,
-            loads,
-            never: answer.err().map(|why| Secrets::mask(&why)),
-        })
+        let never = answer.err().map(|why| Secrets::mask(&why));
+        Some(Self { path: world.view().show(path), kind, loads, never })
     }
 }
 
@@ -85,8 +76,7 @@ fn of_instructions(world: &World, id: FileId) -> Result<Vec<String>, String> {
     }
     let importers = world.layout().file_ids().filter_map(|by| {
         let at = world.layout().file(by).imports.iter().position(|import| import.file() == Some(id))?;
-        let document = world.document(by);
-        Some(format!("{}:{}", world.show(by), document.line_of(document.imports[at].span.start)))
+        Some(import_place(world, by, at))
     });
     let importers: Vec<String> = importers.collect();
     if lines.is_empty() {
@@ -95,6 +85,12 @@ fn of_instructions(world: &World, id: FileId) -> Result<Vec<String>, String> {
     lines.extend((!importers.is_empty()).then(|| format!("imported by {}", some_of(&importers))));
     lines.push(format!("{:#} each time", world.document(id).tokens()));
     Ok(lines)
+}
+
+/// The path and line of the import with this index in the file `by`.
+pub fn import_place(world: &World, by: FileId, index: usize) -> String {
+    let document = world.document(by);
+    format!("{}:{}", world.show(by), document.line_of(document.imports[index].span.start))
 }
 
 /// As in `12 directories: apps/web and below`.

@@ -3,12 +3,10 @@
 //! A manager rewrites its hook whenever it installs, so wrapping that hook would not last. Most read only
 //! the first configuration file that they find, so advice that named another would switch the team's off.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::fs;
 
-use super::COMMAND;
+use super::script::COMMAND;
+use crate::prelude::*;
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -147,10 +145,8 @@ impl Manager {
                 let table =
                     path.parent().and_then(prek_table).filter(|(manifest, _)| path.ends_with(manifest));
                 let repos = table.map_or("repos".into(), |(_, table)| format!("{table}.repos"));
-                format!(
-                    "[[{repos}]]\nrepo = \"local\"\n\n[[{repos}.hooks]]\n{}",
-                    local_hook(" = ", "\"", "\n")
-                )
+                let hook = local_hook(" = ", "\"", "\n");
+                format!("[[{repos}]]\nrepo = \"local\"\n\n[[{repos}.hooks]]\n{hook}")
             }
             (Kind::PreCommit | Kind::Prek, _) => {
                 format!("repos:\n  - repo: local\n    hooks:\n      - {}", local_hook(": ", "", "\n        "))

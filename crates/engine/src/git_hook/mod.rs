@@ -6,20 +6,16 @@
 mod manager;
 mod script;
 
-use std::{
-    env,
-    ffi::OsStr,
-    fs, io,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{env, ffi::OsStr, fs, io, process::Command};
 
-use anyhow::{Context, Result, bail, ensure};
 use ctxgate_source::{Project, os_path, write};
 
-use self::{manager::Manager, script::Call};
+use self::{
+    manager::Manager,
+    script::{COMMAND, Call},
+};
+use crate::prelude::*;
 
-const COMMAND: &str = "ctxgate check --staged --quiet";
 const HOOK: &str = "pre-commit";
 /// What git runs in its place for a merge without conflicts.
 const MERGE_HOOK: &str = "pre-merge-commit";
@@ -169,15 +165,12 @@ fn reach(dir: &Path) -> Option<String> {
     let setting = git(dir, &["config", "--show-scope", "--type=path", "core.hooksPath"]).ok()?;
     let (scope, path) = setting.split_once('\t')?;
     if Path::new(path).is_relative() {
-        Some(
-            "core.hooksPath is relative, so another worktree has the hook only once it has this file."
-                .to_owned(),
-        )
-    } else {
-        matches!(scope, "global" | "system").then(|| {
-            format!("core.hooksPath is a {scope} setting, so the hook runs in your other repositories too.")
-        })
+        let note = "core.hooksPath is relative, so another worktree has the hook only once it has this file.";
+        return Some(note.into());
     }
+    let note =
+        format!("core.hooksPath is a {scope} setting, so the hook runs in your other repositories too.");
+    matches!(scope, "global" | "system").then_some(note)
 }
 
 /// The text of a hook, if there is one. A binary is read lossily, and a dangling link is empty.

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+pub const COMMAND: &str = "ctxgate check --staged --quiet";
 const TEMPLATE: &str = include_str!("pre-commit.sh");
 /// Starts a line of every hook that any release has written, so it must never change.
 const MARKER: &str = "# ctxgate-hook:";
@@ -38,7 +39,7 @@ pub fn is_ours(hook: &str) -> bool {
 pub struct Call(String);
 
 impl Call {
-    pub fn plain() -> Self {
+    fn plain() -> Self {
         Self(PLAIN_CALL.into())
     }
 

@@ -1,12 +1,11 @@
 //! What a judge says, in any of the wrappings that the client gives it.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{fs::File, io::Read};
 
-use anyhow::{Context, anyhow};
 use ctxgate_context::document::decode;
-use ctxgate_policy::Secrets;
-use serde::Deserialize;
 use serde_json::Value;
+
+use crate::prelude::*;
 
 /// The client's verbose output holds the model's reasoning too.
 const MAX_BYTES: u64 = 8 * 1024 * 1024;

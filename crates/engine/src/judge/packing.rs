@@ -1,11 +1,6 @@
 //! Packs contexts into calls. Each context is whole in some call, and a call holds each file once.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-};
-
-use ctxgate_context::Tokens;
+use crate::prelude::*;
 
 /// The sets that no other contains, in their order.
 pub(super) fn widest<F: Ord + Copy>(sets: BTreeSet<BTreeSet<F>>) -> Vec<BTreeSet<F>> {

@@ -2,18 +2,19 @@
 
 use std::{
     io::{Seek, Write},
-    path::{Path, PathBuf},
     process::Command,
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, bail};
-use ctxgate_policy::{Secrets, count, digest};
+use ctxgate_policy::digest;
 use rayon::prelude::*;
 use wait_timeout::ChildExt;
 
-use super::{Answer, Question, answer};
-use crate::{Workspace, cache::Cache};
+use super::{
+    answer::{self, Answer},
+    prompt::Question,
+};
+use crate::{cache::Cache, prelude::*};
 
 /// The client with no tools, MCP servers, skills or hooks. The user's settings stay, as they may hold the way
 /// to sign in.
@@ -65,8 +66,13 @@ impl Program {
         Answer::parse(&self.cache.as_ref()?.get(&self.key(question))?).ok()
     }
 
-    /// The answers in the order of their questions. `on_answer` is called after each call.
-    pub fn answer(&self, questions: &[Question], on_answer: impl Fn() + Sync) -> Result<Vec<Answer>> {
+    /// The answers in the order of their questions, each of which comes with its `cached` one. `on_answer` is
+    /// called after each call.
+    pub fn answer(
+        &self,
+        questions: Vec<(&Question, Option<Answer>)>,
+        on_answer: impl Fn() + Sync,
+    ) -> Result<Vec<Answer>> {
         let ask = |question: &Question| {
             let output =
                 self.ask(&question.prompt).with_context(|| format!("the judge `{}` failed", self.name()))?;
@@ -77,7 +83,7 @@ impl Program {
             Ok(answer)
         };
         let answers =
-            questions.par_iter().map(|question| self.cached(question).map_or_else(|| ask(question), Ok));
+            questions.into_par_iter().map(|(question, cached)| cached.map_or_else(|| ask(question), Ok));
         let answers = answers.collect();
         self.cache.iter().for_each(Cache::prune);
         answers
@@ -89,12 +95,12 @@ impl Program {
 
     fn ask(&self, prompt: &str) -> Result<String> {
         let args = || self.words[1..].iter();
-        self.run(args(), prompt).or_else(|error| {
-            match self.words == CLIENT && error.to_string().contains(NO_SERVERS) {
-                true => self.run(args().filter(|arg| *arg != NO_SERVERS), prompt),
-                false => Err(error),
+        match self.run(args(), prompt) {
+            Err(error) if self.words == CLIENT && error.to_string().contains(NO_SERVERS) => {
+                self.run(args().filter(|arg| *arg != NO_SERVERS), prompt)
             }
-        })
+            result => result,
+        }
     }
 
     fn run<'a>(&self, args: impl Iterator<Item = &'a String>, prompt: &str) -> Result<String> {
@@ -135,9 +141,8 @@ fn words(line: &str) -> Result<Vec<String>> {
     let words = if Path::new(line).is_file() { Some(vec![line.into()]) } else { split(line, cfg!(windows)) };
     let mut words = words.filter(|words| !words.is_empty()).context("--judge-command is not a command")?;
     // It runs in another directory, so paths that are relative to this one have to be spelled out.
-    for word in
-        words.iter_mut().filter(|word| word.contains(std::path::is_separator) && Path::new(word).is_file())
-    {
+    let is_path = |word: &&mut String| word.contains(std::path::is_separator) && Path::new(word).is_file();
+    for word in words.iter_mut().filter(is_path) {
         *word = std::path::absolute(&*word)?.to_string_lossy().into();
     }
     Ok(words)

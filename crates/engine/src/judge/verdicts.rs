@@ -1,20 +1,17 @@
 //! Finds a verdict's quotations in the files, and makes a finding of it if the two places load together.
 
-use std::{
-    cell::LazyCell,
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::cell::LazyCell;
 
 use ctxgate_checks::Conflict;
 use ctxgate_compare::{Focus, pairs};
-use ctxgate_context::{Document, FileId};
-use ctxgate_policy::{Finding, Level, Masked, letters};
+use ctxgate_context::Document;
+use ctxgate_policy::{Masked, letters};
 
 use super::{
-    Answer, Inquest,
-    answer::{Citation, Verdict},
+    answer::{Answer, Citation, Verdict},
+    inquest::Inquest,
 };
+use crate::prelude::*;
 
 /// Without its line, a quotation of fewer letters could stand anywhere.
 const MIN_QUOTE: usize = 8;

@@ -3,16 +3,15 @@
 //! A trial costs as much as the check itself, so only the errors of `check` and of the agent's hook get one. Any other finding keeps
 //! the help of its check, which says how many tokens have to go.
 
-use std::sync::Arc;
+use std::cell::LazyCell;
 
 use ctxgate_compare::costs;
-use ctxgate_context::{Tokens, World, upwards};
-use ctxgate_policy::{ContextKind, Finding, Level, Policy, Row, Secrets};
+use ctxgate_context::upwards;
+use ctxgate_policy::ContextKind;
 use ctxgate_slim::{Move, Unit};
-use rustc_hash::FxHashMap;
 
-use super::{Bench, survey::settle};
-use crate::workspace::Workspace;
+use super::trial::settle;
+use crate::{bench::Bench, fix, prelude::*};
 
 const MAX_FINDINGS: usize = 2;
 const MAX_NAMED: usize = 3;
@@ -40,16 +39,13 @@ pub(crate) fn advise(
         return;
     }
     let bench = Bench { workspace, world: world.clone(), policy: policy.clone() };
-    let mut units = ctxgate_slim::units(world, &bench.files_at_launch(""), &[]);
+    let mut units = bench.units("", &[]);
     units.retain(|unit| unit.suggestion.is_some());
     // A repair saves tokens only where a rule was meant to have a scope, and loads without one.
     let is_unscoped = |id| world.document(id).paths().is_empty() && world.document(id).source.contains("---");
-    let repaired = world.layout().rule_files().any(is_unscoped).then(|| bench.after_fix().ok()).flatten();
+    let repaired = world.layout().rule_files().any(is_unscoped).then(|| fix::repaired(&bench));
     for finding in blocks {
-        if repaired.as_ref().is_some_and(|after| bench.meets(after, &bench.goals(finding))) {
-            finding.help =
-                "`ctxgate fix` ends this: rules that were meant for some files load in every session".into();
-        } else if let Some(help) = bench.help(finding, &units) {
+        if let Some(help) = bench.help(finding, &units, repaired.as_deref()) {
             finding.help = Secrets::mask(&help);
         }
     }
@@ -61,12 +57,19 @@ fn goal(row: &Row) -> Tokens {
 }
 
 impl Bench<'_> {
-    fn help(&self, finding: &Finding, units: &[Unit]) -> Option<String> {
+    /// `repaired` is the world that `fix` would leave, if that could save anything.
+    fn help(&self, finding: &Finding, units: &[Unit], repaired: Option<&World>) -> Option<String> {
+        const BY_FIX: &str =
+            "`ctxgate fix` ends this: rules that were meant for some files load in every session";
+        let goals = LazyCell::new(|| self.goals(finding));
+        if repaired.is_some_and(|after| self.meets(after, &goals)) {
+            return Some(BY_FIX.into());
+        }
         let needed = finding.rows.iter().map(|row| row.after.over(goal(row))).max()?;
         if units.iter().map(|unit| unit.tokens).sum::<Tokens>() < needed {
             return None;
         }
-        let goals = self.goals(finding);
+
         let ends_it = |chosen: &[&Unit]| {
             let mut chosen: Vec<Unit> = chosen.iter().map(|&unit| unit.clone()).collect();
             let trial = settle(&mut chosen, |moves: &[Move]| self.try_moves(moves, &[]));
@@ -107,9 +110,8 @@ impl Bench<'_> {
     fn goals(&self, finding: &Finding) -> Goals<'_> {
         let rows: FxHashMap<_, _> =
             finding.rows.iter().map(|row| ((&*row.directory, row.context, row.after), row)).collect();
-        let (mut goals, gate) = (Goals::default(), self.workspace.gate(&self.policy));
-        let side = gate.side(&self.world);
-        costs::measure(&side, &[], |measure| {
+        let mut goals = Goals::default();
+        costs::measure(&self.gate().side(&self.world), &[], |measure| {
             let dir = measure.area.path();
             let mut lineage = upwards(dir).map(|dir| if dir.is_empty() { "." } else { dir });
             let row = lineage.find_map(|dir| rows.get(&(dir, measure.kind, measure.after)));
@@ -120,7 +122,7 @@ impl Bench<'_> {
 
     fn meets(&self, after: &World, goals: &Goals) -> bool {
         let mut is_met = !goals.is_empty();
-        costs::measure(&self.workspace.gate(&self.policy).side(after), &[], |measure| {
+        costs::measure(&self.gate().side(after), &[], |measure| {
             is_met &=
                 goals.get(&(measure.area.path(), measure.kind)).is_none_or(|goal| measure.after <= *goal);
         });

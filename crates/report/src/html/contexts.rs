@@ -1,19 +1,14 @@
 //! Asks the loader to explain each distinct context once, and keeps its answers in compact tables.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
-
 use ctxgate_context::{
-    AbsPath, Area, Context, Explain, FileId, History, Load, Reason, Resolved, Session, Skip, Step, Tokens,
-    Why, World, pattern::Name,
+    Area, Context, Explain, History, Load, Reason, Resolved, Session, Skip, Step, pattern::Name,
 };
-use ctxgate_policy::Secrets;
-use serde::Serialize;
 
 use super::{files::File, pool::Pool};
-use crate::model::{Scan, is_prose, reason};
+use crate::{
+    model::{Scan, importer, is_prose, reason},
+    prelude::*,
+};
 
 #[derive(Default, Serialize)]
 pub(super) struct Tables {
@@ -155,7 +150,7 @@ impl<'a> Contexts<'a> {
     ) -> Vec<usize> {
         let mut loads = Vec::new();
         for load in all.clone() {
-            let mut reason = reason(self.scan.world, load, launch, is_read.then_some(""));
+            let mut reason = reason(self.world, load, launch, is_read.then_some(""));
             if load.path != self.world.layout().file(load.file).real {
                 let link = Secrets::mask(&self.world.view().show(&load.path));
                 reason += &format!(", through the link {link}");
@@ -175,7 +170,7 @@ impl<'a> Contexts<'a> {
         let is_loaded = |skip: &Skip| {
             step.loads
                 .iter()
-                .any(|load| load.path == skip.path || world.layout().file(load.file).real == skip.path)
+                .any(|load| [&load.path, &world.layout().file(load.file).real].contains(&&skip.path))
         };
         for skip in &step.skips {
             if matches!(skip.reason, Reason::Unmatched | Reason::AlreadyVisited)
@@ -185,12 +180,7 @@ impl<'a> Contexts<'a> {
             {
                 continue;
             }
-            let mut reason = skip.reason.describe(world.view());
-            if let Why::Import(by, index) = skip.why {
-                let document = world.document(by);
-                let line = document.line_of(document.imports[index as usize].span.start);
-                reason += &format!("; imported by {}:{line}", world.show(by));
-            }
+            let reason = skip.reason.describe(world.view()) + &importer(world, skip);
             let reason = self.tables.reasons.add(Secrets::mask(&reason));
             skips.push(self.tables.skips.add(Skipped(Secrets::mask(&world.view().show(&skip.path)), reason)));
         }

@@ -1,12 +1,8 @@
 //! What the map says about one instruction file, and what it must not say.
 
-use std::cmp::Reverse;
+use ctxgate_context::{Scope, document::Section};
 
-use ctxgate_context::{FileId, Scope, Tokens, document::Section};
-use ctxgate_policy::{Masked, Secrets};
-use serde::Serialize;
-
-use crate::{model::Scan, text::clip};
+use crate::{model::Scan, prelude::*};
 
 const SECTIONS: usize = 12;
 const HEADING_CHARS: usize = 120;

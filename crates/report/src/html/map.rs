@@ -2,16 +2,14 @@
 //!
 //! Tens of thousands of directories share few contexts, so everything is stored once and named by index.
 
-use ctxgate_context::{TaskCosts, TaskLoads, Tokens, file_name};
-use ctxgate_policy::Finding;
-use serde::Serialize;
+use ctxgate_context::{TaskCosts, TaskLoads};
 
 use super::{
     contexts::{Contexts, Tables},
     files::File,
     pool::Pool,
 };
-use crate::model::Scan;
+use crate::{model::Scan, prelude::*};
 
 #[derive(Serialize)]
 pub(super) struct Map<'a> {

@@ -10,18 +10,12 @@ mod pool;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use ctxgate_context::memory::Inventory;
-use ctxgate_context::{Tokens, file_name};
-use ctxgate_engine::{
-    FileChange,
-    audit::LaunchCosts,
-    log::{Entry, Growth},
-};
-use ctxgate_policy::{Finding, Secrets};
-use serde::Serialize;
+use ctxgate_engine::log::{Entry, Growth};
+use serde_json::json;
 
 use crate::{
-    model::{Audit, Log, Scan},
+    model::{Audit, Log, Scan, status},
+    prelude::*,
     text::index_state,
 };
 
@@ -36,12 +30,11 @@ struct Page {
     script: &'static str,
 }
 
+/// What comes before the style and the script of every page.
+const SHARED: Page = Page { style: join!("base.css"), script: join!("dom.js", "address.js", "findings.js") };
 const SCAN: Page = Page {
-    style: join!("base.css", "scan.css"),
+    style: join!("scan.css"),
     script: join!(
-        "dom.js",
-        "address.js",
-        "findings.js",
         "scan/atlas.js",
         "scan/state.js",
         "scan/layout.js",
@@ -54,21 +47,9 @@ const SCAN: Page = Page {
         "scan/main.js"
     ),
 };
-const LOG: Page = Page {
-    style: join!("base.css", "log.css"),
-    script: join!("dom.js", "address.js", "findings.js", "log/chart.js", "log/main.js"),
-};
-const AUDIT: Page = Page {
-    style: join!("base.css", "audit.css"),
-    script: join!(
-        "dom.js",
-        "address.js",
-        "findings.js",
-        "audit/memory.js",
-        "audit/table.js",
-        "audit/main.js"
-    ),
-};
+const LOG: Page = Page { style: join!("log.css"), script: join!("log/chart.js", "log/main.js") };
+const AUDIT: Page =
+    Page { style: join!("audit.css"), script: join!("audit/memory.js", "audit/table.js", "audit/main.js") };
 
 pub(crate) fn scan(scan: &Scan) -> String {
     SCAN.render(&map::Map::of(scan))
@@ -94,47 +75,29 @@ pub(crate) fn log(log: &Log) -> String {
 }
 
 pub(crate) fn audit(audit: &Audit) -> String {
-    #[derive(Serialize)]
-    struct Data<'a> {
-        name: &'a str,
-        worktrees: Vec<Row<'a>>,
-        findings: Vec<Finding>,
-        memory: Vec<Store<'a>>,
-    }
-    #[derive(Serialize)]
-    struct Row<'a> {
-        path: &'a str,
-        status: String,
-        state: &'a str,
-        error: Option<String>,
-        costs: Option<&'a LaunchCosts>,
-        files: &'a [FileChange],
-        errors: usize,
-        warnings: usize,
-    }
-    #[derive(Serialize)]
-    struct Store<'a> {
-        #[serde(flatten)]
-        inventory: &'a Inventory,
-        state: String,
-    }
-    let worktrees = audit.worktrees.iter().map(|worktree| Row {
-        path: &worktree.path,
-        status: Secrets::mask(&worktree.status()),
-        state: worktree.state,
-        error: worktree.error.as_deref().map(Secrets::mask),
-        costs: worktree.costs.as_ref(),
-        files: &worktree.files,
-        errors: worktree.errors,
-        warnings: worktree.warnings,
+    let worktrees = audit.worktrees.iter().map(|worktree| {
+        json!({
+            "path": worktree.path,
+            "status": Secrets::mask(&status(worktree)),
+            "state": worktree.state,
+            "error": worktree.error.as_deref().map(Secrets::mask),
+            "costs": worktree.costs,
+            "files": worktree.files,
+            "errors": worktree.errors,
+            "warnings": worktree.warnings,
+        })
     });
-    let memory = audit.memory.iter().map(|inventory| Store { inventory, state: index_state(inventory) });
-    AUDIT.render(&Data {
-        name: file_name(&audit.root),
-        worktrees: worktrees.collect(),
-        findings: audit.listed_findings(),
-        memory: memory.collect(),
-    })
+    let memory = audit.memory.iter().map(|inventory| {
+        let mut store = json!(inventory);
+        store["state"] = index_state(inventory).into();
+        store
+    });
+    AUDIT.render(&json!({
+        "name": file_name(&audit.root),
+        "worktrees": worktrees.collect::<Vec<_>>(),
+        "findings": audit.listed_findings(),
+        "memory": memory.collect::<Vec<_>>(),
+    }))
 }
 
 impl Page {
@@ -145,8 +108,8 @@ impl Page {
         // The data goes in last, so that nothing in it is taken for a slot.
         include_str!("page/page.html")
             .replace("{nonce}", &nonce(&data))
-            .replace("{style}", self.style)
-            .replace("{script}", self.script)
+            .replace("{style}", &[SHARED.style, self.style].concat())
+            .replace("{script}", &[SHARED.script, self.script].concat())
             .replacen("{data}", &data, 1)
     }
 }

@@ -1,8 +1,10 @@
 //! Stores each distinct value once, so that the page's data can name it by a number.
 
-use std::{collections::HashMap, hash::Hash};
+use std::hash::Hash;
 
-use serde::{Serialize, Serializer};
+use serde::Serializer;
+
+use crate::prelude::*;
 
 /// Values are numbered in the order of their first use, and serialize as an array in that order.
 pub(super) struct Pool<T>(HashMap<T, usize>);
@@ -18,9 +20,7 @@ impl<T: Eq + Hash> Pool<T> {
         let next = self.0.len();
         *self.0.entry(value).or_insert(next)
     }
-}
 
-impl<T> Pool<T> {
     pub fn in_order(&self) -> Vec<&T> {
         let mut values: Vec<_> = self.0.iter().collect();
         values.sort_unstable_by_key(|(_, index)| **index);
@@ -28,7 +28,7 @@ impl<T> Pool<T> {
     }
 }
 
-impl<T: Serialize> Serialize for Pool<T> {
+impl<T: Eq + Hash + Serialize> Serialize for Pool<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.in_order().serialize(serializer)
     }

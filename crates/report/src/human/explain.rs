@@ -1,21 +1,16 @@
 //! `explain`.
 
-use ctxgate_context::Tokens;
 use ctxgate_engine::explain::Whereabouts;
-use ctxgate_policy::count;
 
-use super::{BOLD, CYAN, DIM, NONE, Page, YELLOW, audit::memory, scan::cost_style, shown, table::Table};
-use crate::{
-    model::{Entry, Explanation, Item},
-    text::{clip, headroom},
-};
+use super::{audit::memory, prelude::*, scan::cost_style};
+use crate::model::{Entry, Explanation, Item};
 
 const WAITING: usize = 8;
 const KEPT_OUT: usize = 15;
 const ITEMS: usize = 6;
 const SECTIONS: usize = 8;
 
-pub(crate) fn explain(explanation: &Explanation) -> String {
+pub(crate) fn render(explanation: &Explanation) -> String {
     let (mut page, all) = (Page::default(), explanation.detail.all);
     if let Some(file) = &explanation.file {
         whereabouts(&mut page, file);
@@ -31,7 +26,7 @@ pub(crate) fn explain(explanation: &Explanation) -> String {
             continue;
         }
         page.gap();
-        page.line(0, &[(BOLD, title)]);
+        page.say(BOLD, title);
         let mut table = Table::new("<<");
         for file in files.iter().take(shown(all, limit)) {
             table.row([
@@ -45,17 +40,13 @@ pub(crate) fn explain(explanation: &Explanation) -> String {
     if let Some(personal) = &explanation.personal {
         page.gap();
         if let Some(team) = personal.team_tokens {
-            let line = format!(
-                "Team view: {team:#}. Yours: {} ({}).",
-                explanation.tokens,
-                explanation.tokens.change_from(team)
-            );
-            page.line(0, &[(BOLD, &line)]);
+            let (own, change) = (explanation.tokens, explanation.tokens.change_from(team));
+            page.say(BOLD, &format!("Team view: {team:#}. Yours: {own} ({change})."));
         }
         if personal.unapproved_tokens.0 > 0 {
-            page.line(
-                0,
-                &[(NONE, &format!("Approving external imports would add {:#}.", personal.unapproved_tokens))],
+            page.say(
+                NONE,
+                &format!("Approving external imports would add {:#}.", personal.unapproved_tokens),
             );
         }
         memory(&mut page, &personal.memory, all);
@@ -64,22 +55,16 @@ pub(crate) fn explain(explanation: &Explanation) -> String {
     let loaded = explanation.at_launch.iter().chain(explanation.on_read.iter().flat_map(|read| &read.loads));
     for (entry, text) in loaded.filter_map(|entry| Some((entry, entry.text.as_ref()?))) {
         page.gap();
-        page.line(
-            0,
-            &[(CYAN, &format!("──── {} ({}) ────", entry.path, count(entry.tokens.0 as usize, "token")))],
-        );
-        text.lines().for_each(|line| page.line(0, &[(NONE, line)]));
+        page.say(CYAN, &format!("──── {} ({}) ────", entry.path, count(entry.tokens.0 as usize, "token")));
+        text.lines().for_each(|line| page.say(NONE, line));
     }
-    let listed = explanation
-        .skills
-        .iter()
-        .chain(&explanation.agents)
-        .chain(explanation.on_read.iter().flat_map(|read| &read.skills));
+    let on_read = explanation.on_read.iter().flat_map(|read| &read.skills);
+    let listed = explanation.skills.iter().chain(&explanation.agents).chain(on_read);
     let mut listed = listed.filter_map(|item| item.text.as_ref()).peekable();
     if listed.peek().is_some() {
         page.gap();
-        page.line(0, &[(CYAN, "──── listed ────")]);
-        listed.flat_map(|text| text.lines()).for_each(|line| page.line(0, &[(NONE, line)]));
+        page.say(CYAN, "──── listed ────");
+        listed.flat_map(|text| text.lines()).for_each(|line| page.say(NONE, line));
     }
     page.0.trim_end().to_owned() + "\n"
 }
@@ -87,7 +72,7 @@ pub(crate) fn explain(explanation: &Explanation) -> String {
 fn whereabouts(page: &mut Page, file: &Whereabouts) {
     match &file.never {
         Some(why) => page.line(0, &[(BOLD, &format!("{} never loads: ", file.path)), (YELLOW, why)]),
-        None => page.line(0, &[(BOLD, &format!("Where and when {} loads", file.path))]),
+        None => page.say(BOLD, &format!("Where and when {} loads", file.path)),
     }
     file.loads.iter().for_each(|line| page.line(2, &[(NONE, &clip(line, 400))]));
     page.gap();
@@ -101,12 +86,16 @@ fn cost_of_items(items: &[Item]) -> Tokens {
     items.iter().map(|item| item.tokens).sum()
 }
 
+/// `200 left in` or `50 over`.
+fn room_in(cost: Tokens, budget: Tokens) -> String {
+    headroom(cost, budget).replace("left", "left in")
+}
+
 /// A title with a cost, and how that stands to the budget of this `kind`, if there is one.
 fn total(page: &mut Page, title: &str, cost: Tokens, kind: &str, budget: Option<Tokens>) {
     let title = format!("{title}: {cost:#}");
-    let Some(budget) = budget else { return page.line(0, &[(BOLD, &title)]) };
-    let room =
-        format!(" ({} the {kind} budget of {budget})", headroom(cost, budget).replace("left", "left in"));
+    let Some(budget) = budget else { return page.say(BOLD, &title) };
+    let room = format!(" ({} the {kind} budget of {budget})", room_in(cost, budget));
     page.line(0, &[(BOLD, &title), (cost_style(cost, budget), &room)]);
 }
 
@@ -118,10 +107,7 @@ fn launch(page: &mut Page, explanation: &Explanation) {
     match explanation.size {
         Some(size) => {
             let [bytes, limit] = [size.bytes, size.limit].map(|bytes| Tokens(bytes as u64));
-            let room = format!(
-                "({bytes} bytes, {} its limit of {limit})",
-                size.headroom().replace("left", "left in")
-            );
+            let room = format!("({bytes} bytes, {} its limit of {limit})", room_in(bytes, limit));
             page.line(0, &[(BOLD, &format!("Codex {place}: {cost:#} ")), (cost_style(bytes, limit), &room)]);
         }
         None => total(page, &format!("Launch {place}"), cost, "launch", Some(limits.launch)),
@@ -129,16 +115,9 @@ fn launch(page: &mut Page, explanation: &Explanation) {
     entries(page, &explanation.at_launch, "nothing loads", all);
     if explanation.listing_tokens.0 > 0 {
         page.gap();
-        let kinds = [(explanation.skills.len(), "skill"), (explanation.agents.len(), "subagent")];
-        let kinds: Vec<String> =
-            kinds.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(*n, noun)).collect();
-        total(
-            page,
-            &format!("Listed, {}", kinds.join(" and ")),
-            explanation.listing_tokens,
-            "listing",
-            limits.listing,
-        );
+        let kinds = counts(&[(explanation.skills.len(), "skill"), (explanation.agents.len(), "subagent")]);
+        let title = format!("Listed, {}", kinds.join(" and "));
+        total(page, &title, explanation.listing_tokens, "listing", limits.listing);
         items(page, explanation.skills.iter().chain(&explanation.agents), all);
         page.gap();
         total(page, "Total at launch", cost + explanation.listing_tokens, "", None);
@@ -156,7 +135,7 @@ fn reads(page: &mut Page, explanation: &Explanation) {
         page.gap();
         let listed = cost_of_items(&read.skills);
         let listed = if listed.0 > 0 { format!(", and +{listed} listed") } else { String::new() };
-        page.line(0, &[(BOLD, &format!("Reading {}: +{:#}{listed}", read.file, cost_of_files(&read.loads)))]);
+        page.say(BOLD, &format!("Reading {}: +{:#}{listed}", read.file, cost_of_files(&read.loads)));
         let nothing =
             read.refused.as_ref().map_or("nothing more loads".into(), |why| format!("nothing loads: {why}"));
         if !read.loads.is_empty() || read.skills.is_empty() {
@@ -167,7 +146,7 @@ fn reads(page: &mut Page, explanation: &Explanation) {
     page.gap();
     if idle > 0 || detail.is_task && reads.is_empty() {
         let line = format!("Of {}, {idle} load nothing more.", count(reads.len(), "changed file"));
-        page.line(0, &[(DIM, if reads.is_empty() { "No file has changed." } else { &line })]);
+        page.say(DIM, if reads.is_empty() { "No file has changed." } else { &line });
     }
     if !reads.is_empty() && explanation.size.is_none() {
         // The read budget is for one read, and says nothing of a whole task.
@@ -220,19 +199,13 @@ fn entries(page: &mut Page, entries: &[Entry], nothing: &str, all: bool) {
         let hidden = sections.split_off(sections.len().min(shown(all, SECTIONS)));
         for section in sections {
             let heading = if section.heading.is_empty() { "(before any heading)" } else { &section.heading };
-            table.row([
-                (DIM, section.tokens.to_string()),
-                (DIM, format!("{indent}  {}", clip(heading, 50))),
-                (DIM, String::new()),
-                (DIM, format!("line {}", section.line)),
-            ]);
+            let (name, line) = (format!("{indent}  {}", clip(heading, 50)), format!("line {}", section.line));
+            table.row([section.tokens.to_string(), name, String::new(), line].map(|text| (DIM, text)));
         }
         if !hidden.is_empty() {
             let tokens: Tokens = hidden.iter().map(|section| section.tokens).sum();
-            table.row([
-                (DIM, tokens.to_string()),
-                (DIM, format!("{indent}  … {}", count(hidden.len(), "more section"))),
-            ]);
+            let name = format!("{indent}  … {}", count(hidden.len(), "more section"));
+            table.row([(DIM, tokens.to_string()), (DIM, name)]);
         }
     }
     table.write(page, 2);

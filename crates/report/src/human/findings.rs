@@ -1,17 +1,13 @@
 //! Findings, and `check`.
 
-use ctxgate_policy::{Finding, Level, Row, Spot, count};
+use ctxgate_policy::Spot;
 use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, MietteError, MietteSpanContents,
     SourceCode, SourceSpan, SpanContents,
 };
 
-use super::{BOLD, CYAN, DIM, GREEN, NONE, Page, RED, level_style, shown, table::Table};
-use crate::{
-    condense,
-    model::Check,
-    text::{clip, number, plain, short, tally},
-};
+use super::prelude::*;
+use crate::{condense, model::Check};
 
 /// How many findings of one check are shown in full, and how many more in one line each.
 #[derive(Clone, Copy)]
@@ -29,17 +25,7 @@ pub(crate) fn check(check: &Check) -> String {
         return page.0;
     }
     list(&mut page, &check.findings, Room { full: 3, brief: 12 }, check.all);
-    for finding in check.fixed.iter().take(shown(check.all, FIXED)) {
-        page.line(
-            0,
-            &[
-                (GREEN, &format!("fixed[{}]", finding.check)),
-                (NONE, ": "),
-                (NONE, &clip(&finding.message, 300)),
-            ],
-        );
-    }
-    page.more(0, check.fixed.len().saturating_sub(shown(check.all, FIXED)), "fixed finding");
+    fixed(&mut page, 0, &check.fixed, shown(check.all, FIXED));
     page.gap();
     if let Some(comparison) = &check.comparison {
         let savings = comparison.savings();
@@ -58,20 +44,20 @@ pub(crate) fn check(check: &Check) -> String {
     if check.allowed > 0 {
         summary += &format!(" Exceptions cover {}.", count(check.allowed, "finding"));
     }
-    page.line(0, &[(if check.fails { RED } else { BOLD }, &summary)]);
+    page.say(if check.fails { RED } else { BOLD }, &summary);
     let repairs: Vec<_> = check.findings.iter().filter_map(Finding::repair_command).collect();
     // The longer command does all that the shorter one does.
     if let Some(command) = repairs.iter().max_by_key(|command| command.len()) {
-        page.line(0, &[(NONE, &format!("`{command}` can repair {}.", number(repairs.len())))]);
+        page.say(NONE, &format!("`{command}` can repair {}.", number(repairs.len())));
     }
-    check.notes.iter().for_each(|note| page.line(0, &[(CYAN, "note"), (NONE, ": "), (NONE, note)]));
-    check.hint.iter().for_each(|hint| page.line(0, &[(DIM, hint)]));
+    remarks(&mut page, 0, &check.notes);
+    check.hint.iter().for_each(|hint| page.say(DIM, hint));
     page.0
 }
 
 /// `findings` are sorted, so that those of one check and level stand together.
 pub(super) fn list(page: &mut Page, findings: &[Finding], room: Room, all: bool) {
-    let mut explained = std::collections::HashSet::new();
+    let mut explained = HashSet::new();
     for group in condense::by_cause(findings, all).chunk_by(|a, b| (a.level, a.check) == (b.level, b.check)) {
         let room = match group[0].level {
             Level::Error => room,
@@ -93,6 +79,18 @@ pub(super) fn list(page: &mut Page, findings: &[Finding], room: Room, all: bool)
     }
 }
 
+pub(super) fn fixed(page: &mut Page, indent: usize, findings: &[Finding], limit: usize) {
+    for finding in findings.iter().take(limit) {
+        let title = format!("fixed[{}]", finding.check);
+        page.line(indent, &[(GREEN, &title), (NONE, ": "), (NONE, &clip(&finding.message, 300))]);
+    }
+    page.more(indent, findings.len().saturating_sub(limit), "fixed finding");
+}
+
+pub(super) fn remarks(page: &mut Page, indent: usize, notes: &[String]) {
+    notes.iter().for_each(|note| page.line(indent, &[(CYAN, "note"), (NONE, ": "), (NONE, note)]));
+}
+
 pub(super) fn in_brief(page: &mut Page, indent: usize, finding: &Finding) {
     let title = format!("{}[{}]", finding.level.name(), finding.check);
     let (path, line) = (&finding.spot.path, finding.spot.line);
@@ -105,15 +103,8 @@ pub(super) fn in_brief(page: &mut Page, indent: usize, finding: &Finding) {
     }
     let worktrees =
         if finding.worktrees.is_empty() { String::new() } else { format!("  in {}", worktrees(finding)) };
-    page.line(
-        indent,
-        &[
-            (level_style(finding.level), &title),
-            (NONE, ": "),
-            (NONE, &clip(&message, 400)),
-            (DIM, &worktrees),
-        ],
-    );
+    let style = level_style(finding.level);
+    page.line(indent, &[(style, &title), (NONE, ": "), (NONE, &clip(&message, 400)), (DIM, &worktrees)]);
 }
 
 fn worktrees(finding: &Finding) -> String {
@@ -129,12 +120,10 @@ fn in_full(page: &mut Page, finding: &Finding, all: bool) {
     rows(page, &finding.rows, all);
     finding.spots().filter_map(snippet).for_each(|snippet| page.0 += &snippet);
     for (at, note) in finding.notes.iter().enumerate() {
-        let name = if finding.rows.is_empty() {
-            "note: "
-        } else if at == 0 {
-            "cause: "
-        } else {
-            "       "
+        let name = match at {
+            _ if finding.rows.is_empty() => "note: ",
+            0 => "cause: ",
+            _ => "       ",
         };
         page.line(2, &[(CYAN, name), (NONE, &clip(note, shown(all, 600)))]);
     }
@@ -153,27 +142,23 @@ fn in_full(page: &mut Page, finding: &Finding, all: bool) {
 }
 
 pub(super) fn rows(page: &mut Page, rows: &[Row], all: bool) {
-    let has_reads = rows.iter().any(|row| row.context == ctxgate_policy::ContextKind::Read);
+    let has_reads = rows.iter().any(|row| row.context == ContextKind::Read);
     let (mut table, mut hidden) = (Table::new("<<>>><"), 0);
     for kind in rows.chunk_by(|a, b| a.context == b.context) {
         let limit = shown(all, if kind.len() < rows.len() { ROWS / 2 + 1 } else { ROWS });
         hidden += kind.len().saturating_sub(limit);
         for row in kind.iter().take(limit) {
+            let over = format!("{} over", row.after.over(row.budget));
+            let change = row.before.map_or(over, |before| row.after.change_from(before));
+            let below =
+                if row.below > 0 { format!("and {} below it", number(row.below)) } else { String::new() };
             table.row([
                 (NONE, row.directory.clone()),
                 (DIM, if has_reads { row.context.to_string() } else { String::new() }),
                 (NONE, row.before.map(|before| format!("{before} →")).unwrap_or_default()),
                 (if row.after > row.budget { RED } else { BOLD }, row.after.to_string()),
-                (
-                    NONE,
-                    row.before.map_or(format!("({} over)", row.after.over(row.budget)), |before| {
-                        format!("({})", row.after.change_from(before))
-                    }),
-                ),
-                (
-                    DIM,
-                    if row.below > 0 { format!("and {} below it", number(row.below)) } else { String::new() },
-                ),
+                (NONE, format!("({change})")),
+                (DIM, below),
             ]);
         }
     }
@@ -197,14 +182,8 @@ impl SourceCode for Line {
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
         let whole = SourceSpan::from(0..self.text.len());
         let column = self.text.get(..span.offset()).map_or(0, |before| before.chars().count());
-        Ok(Box::new(MietteSpanContents::new_named(
-            self.path.clone(),
-            self.text.as_bytes(),
-            whole,
-            self.number - 1,
-            column,
-            1,
-        )))
+        let (name, bytes) = (self.path.clone(), self.text.as_bytes());
+        Ok(Box::new(MietteSpanContents::new_named(name, bytes, whole, self.number - 1, column, 1)))
     }
 }
 
@@ -213,19 +192,14 @@ fn snippet(spot: &Spot) -> Option<String> {
     let (text, marked) = (&excerpt.text, &excerpt.highlight);
     let [before, inside, after] =
         [&text[..marked.start], &text[marked.clone()], &text[marked.end..]].map(plain);
-    let label = LabeledSpan::new(
-        (!spot.label.is_empty()).then(|| plain(&spot.label).into()),
-        before.len(),
-        inside.len(),
-    );
+    let words = (!spot.label.is_empty()).then(|| plain(&spot.label).into());
+    let label = LabeledSpan::new(words, before.len(), inside.len());
     let line =
         Line { path: plain(&spot.path).into(), number: spot.line, text: [before, inside, after].concat() };
     let report = miette::Report::new(MietteDiagnostic::new("").with_label(label)).with_source_code(line);
     let mut drawn = String::new();
-    GraphicalReportHandler::new_themed(GraphicalTheme::unicode())
-        .with_context_lines(0)
-        .render_report(&mut drawn, report.as_ref())
-        .ok()?;
+    let handler = GraphicalReportHandler::new_themed(GraphicalTheme::unicode()).with_context_lines(0);
+    handler.render_report(&mut drawn, report.as_ref()).ok()?;
     // The heading is ours, so only the frame is kept.
     Some(drawn.lines().skip_while(|line| !line.contains('╭')).flat_map(|line| [" ", line, "\n"]).collect())
 }

@@ -1,33 +1,25 @@
 //! `log`.
 
-use ctxgate_policy::{Level, count};
-
-use super::{BOLD, CYAN, DIM, GREEN, NONE, Page, YELLOW, findings::in_brief, shown};
-use crate::{
-    model::Log,
-    text::{clip, number, short},
+use super::{
+    findings::{fixed, in_brief, remarks},
+    prelude::*,
 };
+use crate::model::Log;
 
 const COMMITS: usize = 30;
 const FINDINGS: usize = 4;
 
-pub(crate) fn log(log: &Log) -> String {
+pub(crate) fn render(log: &Log) -> String {
     let mut page = Page::default();
     let (Some(newest), Some(oldest)) = (log.commits.first(), log.commits.last()) else {
         return "No commits in that range.\n".into();
     };
-    let eventful: Vec<_> = log
-        .commits
-        .iter()
-        .filter(|commit| log.all || log.commits.len() <= COMMITS || commit.is_eventful())
-        .collect();
+    let shows_all = log.all || log.commits.len() <= COMMITS;
+    let eventful: Vec<_> = log.commits.iter().filter(|commit| shows_all || commit.is_eventful()).collect();
     if !eventful.is_empty() {
-        page.line(
-            0,
-            &[(
-                DIM,
-                &format!("{:9}  {:10}  {:>10}  {:>7}  subject", "commit", "date", "max launch", "change"),
-            )],
+        page.say(
+            DIM,
+            &format!("{:9}  {:10}  {:>10}  {:>7}  subject", "commit", "date", "max launch", "change"),
         );
     }
     for commit in eventful.iter().take(shown(log.all, COMMITS)) {
@@ -38,40 +30,20 @@ pub(crate) fn log(log: &Log) -> String {
         let limit = shown(log.all, FINDINGS);
         commit.findings.iter().take(limit).for_each(|finding| in_brief(&mut page, 4, finding));
         page.more(4, commit.findings.len().saturating_sub(limit), "finding");
-        for finding in commit.fixed.iter().take(limit) {
-            page.line(
-                4,
-                &[
-                    (GREEN, &format!("fixed[{}]", finding.check)),
-                    (NONE, ": "),
-                    (NONE, &clip(&finding.message, 300)),
-                ],
-            );
-        }
-        page.more(4, commit.fixed.len().saturating_sub(limit), "fixed finding");
-        commit.notes.iter().for_each(|note| page.line(4, &[(CYAN, "note"), (NONE, ": "), (NONE, note)]));
+        fixed(&mut page, 4, &commit.fixed, limit);
+        remarks(&mut page, 4, &commit.notes);
     }
     page.more(0, eventful.len().saturating_sub(shown(log.all, COMMITS)), "commit");
     page.gap();
-    let with = |level| {
-        number(
-            log.commits
-                .iter()
-                .filter(|commit| commit.findings.first().is_some_and(|finding| finding.level == level))
-                .count(),
-        )
-    };
-    let summary = format!(
-        "{}: {} with errors, {} with warnings. The costliest launch went from {} to {:#}.",
-        count(log.commits.len(), "commit"),
-        with(Level::Error),
-        with(Level::Warning),
-        oldest.before,
-        newest.max_launch_tokens
-    );
-    page.line(0, &[(BOLD, &summary)]);
+    let gravest = || log.commits.iter().filter_map(|commit| commit.findings.first());
+    let with = |level| number(gravest().filter(|finding| finding.level == level).count());
+    let (commits, errors, warnings) =
+        (count(log.commits.len(), "commit"), with(Level::Error), with(Level::Warning));
+    let launch =
+        format!("The costliest launch went from {} to {:#}.", oldest.before, newest.max_launch_tokens);
+    page.say(BOLD, &format!("{commits}: {errors} with errors, {warnings} with warnings. {launch}"));
     if eventful.len() < log.commits.len() {
-        page.line(0, &[(DIM, "Only commits that changed the costliest launch or a finding are shown.")]);
+        page.say(DIM, "Only commits that changed the costliest launch or a finding are shown.");
     }
     page.0
 }

@@ -1,14 +1,11 @@
 //! `scan`.
 
-use anstyle::Style;
-use ctxgate_context::Tokens;
-use ctxgate_policy::count;
+use std::cell::LazyCell;
 
-use super::{BOLD, DIM, NONE, Page, RED, YELLOW, shown, table::Table};
-use crate::{
-    model::{FileUse, Scan},
-    text::{headroom, number},
-};
+use anstyle::Style;
+
+use super::prelude::*;
+use crate::model::{FileUse, Scan};
 
 const ROWS: usize = 15;
 
@@ -20,8 +17,8 @@ pub(super) fn cost_style(cost: Tokens, budget: Tokens) -> Style {
     }
 }
 
-pub(crate) fn scan(scan: &Scan) -> String {
-    let (mut page, ranked) = (Page::default(), scan.rank_files());
+pub(crate) fn render(scan: &Scan) -> String {
+    let (mut page, ranked) = (Page::default(), LazyCell::new(|| scan.rank_files()));
     let has_listings = scan.directories.iter().any(|directory| directory.listing_tokens.0 > 0);
     match &scan.files {
         Some(files) if !files.is_empty() => by_file(&mut page, files, scan.all),
@@ -30,16 +27,13 @@ pub(crate) fn scan(scan: &Scan) -> String {
         }
         _ => {
             let directories = count(scan.directories.len(), "directory");
-            page.line(0, &[(NONE, &format!("No instruction file loads in the {directories} here."))]);
+            page.say(NONE, &format!("No instruction file loads in the {directories} here."));
         }
     }
     if let Some(tasks) = &scan.tasks {
         page.gap();
-        page.line(0, &[(BOLD, &crate::text::tasks(tasks))]);
-        page.line(
-            0,
-            &[(DIM, "task: instruction files on starting at the root and reading each file of one commit.")],
-        );
+        page.say(BOLD, &crate::text::tasks(tasks));
+        page.say(DIM, "task: instruction files on starting at the root and reading each file of one commit.");
     }
     page.notes(&scan.notes);
     page.0
@@ -59,6 +53,8 @@ fn by_directory(page: &mut Page, scan: &Scan, files: usize, has_listings: bool) 
     for (_, row) in &visible {
         let (limits, listing) = (row.first.limits, row.first.listing_tokens);
         let is_over = limits.listing.is_some_and(|budget| listing > budget);
+        let [launch_files, read_files] =
+            [row.first.launch, row.first.read].map(|at| scan.contexts[at].files.len());
         table.row([
             (BOLD, row.first.path.into()),
             (NONE, number(row.directories)),
@@ -68,46 +64,38 @@ fn by_directory(page: &mut Page, scan: &Scan, files: usize, has_listings: bool) 
             (NONE, if_listed((row.launch + listing).to_string())),
             (NONE, row.read.to_string()),
             (cost_style(row.read, limits.read), headroom(row.read, limits.read)),
-            (
-                DIM,
-                format!(
-                    "{}/{}",
-                    scan.contexts[row.first.launch].files.len(),
-                    scan.contexts[row.first.read].files.len()
-                ),
-            ),
+            (DIM, format!("{launch_files}/{read_files}")),
         ]);
     }
     table.write(page, 0);
     page.more(0, rows.len() - visible.len(), "row");
     page.gap();
-    let over = scan.directories_over_budget();
+
     let summary =
         format!("{}, {}: ", count(scan.directories.len(), "directory"), count(files, "instruction file"));
-    let verdict = if over == 0 {
-        (NONE, "all within budget.".into())
-    } else {
-        (RED, format!("{} over budget.", number(over)))
+    let (style, verdict) = match scan.directories_over_budget() {
+        0 => (NONE, "all within budget.".into()),
+        over => (RED, format!("{} over budget.", number(over))),
     };
-    page.line(0, &[(NONE, &summary), (verdict.0, &verdict.1)]);
-    page.line(
-        0,
-        &[(DIM, "launch: tokens on starting there. read: on starting at the root and reading a file there.")],
+    page.line(0, &[(NONE, &summary), (style, &verdict)]);
+    page.say(
+        DIM,
+        "launch: tokens on starting there. read: on starting at the root and reading a file there.",
     );
     if has_listings {
-        page.line(0, &[(DIM, "listing: the names and descriptions of skills, commands and subagents. total: that and launch.")]);
+        page.say(
+            DIM,
+            "listing: the names and descriptions of skills, commands and subagents. total: that and launch.",
+        );
     }
-    page.line(
-        0,
-        &[(DIM, "`ctxgate explain DIR` shows what loads and why, and `ctxgate check` what is wrong.")],
-    );
+    page.say(DIM, "`ctxgate explain DIR` shows what loads and why, and `ctxgate check` what is wrong.");
 }
 
 pub(super) fn by_file(page: &mut Page, files: &[FileUse], all: bool) {
     let has_tasks = files.iter().any(|file| file.task_share.is_some());
     let weight = |file: &FileUse| if has_tasks { file.per_task() } else { file.weight as f64 };
     let total: f64 = files.iter().map(weight).sum();
-    let percent = |share: f64| format!("{:.0}%", share * 100.0);
+
     let (tasks, measure) = if has_tasks { ("tasks", "tokens × tasks") } else { ("", "tokens × dirs") };
     let mut table =
         Table::headed("<>>>>>>", &["file", "tokens", "dirs", "at launch", tasks, measure, "share"]);
@@ -126,6 +114,9 @@ pub(super) fn by_file(page: &mut Page, files: &[FileUse], all: bool) {
     page.more(0, files.len().saturating_sub(shown(all, ROWS)), "file");
     if has_tasks {
         page.gap();
-        page.line(0, &[(DIM, "tasks: how many of the recent commits load it, on starting at the root and reading their files.")]);
+        page.say(
+            DIM,
+            "tasks: how many of the recent commits load it, on starting at the root and reading their files.",
+        );
     }
 }

@@ -1,49 +1,41 @@
 //! `slim`.
 
-use ctxgate_context::{claude, file_name};
+use ctxgate_context::claude;
 use ctxgate_engine::slim::{Figures, Saving, Unit};
-use ctxgate_policy::count;
 
-use super::{
-    BOLD, CYAN, DIM, GREEN, NONE, Page, RED, YELLOW, findings::in_brief, fix::diff, shown, table::Table,
-};
+use super::{findings::in_brief, fix::diff, prelude::*};
 use crate::{
     model::{Slim, Slimmed},
-    text::{clip, headroom, whereabouts},
+    text::whereabouts,
 };
 
 /// How many units with a suggestion are shown, and how many without.
 const MOVING: usize = 12;
 const STAYING: usize = 6;
 
-pub(crate) fn slim(slim: &Slim) -> String {
+pub(crate) fn render(slim: &Slim) -> String {
     let mut page = Page::default();
-    if slim.units.is_empty() {
-        page.line(0, &[(BOLD, "No instructions of this repository load at launch.")]);
+    if slim.survey.units.is_empty() {
+        page.say(BOLD, "No instructions of this repository load at launch.");
     } else {
         units(&mut page, slim);
     }
-    if let Some((dir, cost)) = &slim.costlier {
-        page.line(
-            0,
-            &[(NONE, &format!("A launch in {dir} costs {cost:#}, which `ctxgate slim {dir}` shows."))],
-        );
+    if let Some((dir, cost)) = &slim.survey.costlier {
+        page.say(NONE, &format!("A launch in {dir} costs {cost:#}, which `ctxgate slim {dir}` shows."));
     }
     page.0
 }
 
 fn units(page: &mut Page, slim: &Slim) {
-    if slim.saved_by_fix.0 > 0 {
-        let text = format!(
-            "Run `ctxgate fix` first: its repairs alone take {:#} off the launch.",
-            slim.saved_by_fix
-        );
-        page.line(0, &[(BOLD, &text)]);
+    if slim.survey.saved_by_fix.0 > 0 {
+        let saved = slim.survey.saved_by_fix;
+        page.say(BOLD, &format!("Run `ctxgate fix` first: its repairs alone take {saved:#} off the launch."));
         page.gap();
     }
     let (mut moving, mut staying, mut hidden) = (0, 0, 0);
-    page.line(0, &[(DIM, "tokens  what loads at launch")]);
-    for one in slim.units.iter().filter(|one| slim.all || stands_for_itself(one, &slim.units)) {
+    page.say(DIM, "tokens  what loads at launch");
+    let all = &slim.survey.units;
+    for one in if slim.all { all.iter().collect() } else { outermost_unsplit(all) } {
         let (seen, room) =
             if one.suggestion.is_some() { (&mut moving, MOVING) } else { (&mut staying, STAYING) };
         *seen += 1;
@@ -51,13 +43,13 @@ fn units(page: &mut Page, slim: &Slim) {
     }
     page.more(8, hidden, "unit");
     page.gap();
-    let command = match &*slim.figures.directory {
+    let command = match &*slim.survey.figures.directory {
         "." => "ctxgate slim".into(),
         dir => format!("ctxgate slim {dir}"),
     };
     let next = match (moving, &slim.plan_file) {
         (0, _) => {
-            let Figures { launch, launch_budget, .. } = slim.figures;
+            let Figures { launch, launch_budget, .. } = slim.survey.figures;
             let state =
                 format!("A launch costs {:#}, {}.", launch.before, headroom(launch.before, launch_budget));
             page.line(0, &[(BOLD, &state), (BOLD, " The evidence is not good enough to suggest a move.")]);
@@ -69,48 +61,44 @@ fn units(page: &mut Page, slim: &Slim) {
                     "`{command} --plan plan.toml` starts a plan, with the largest sections that nothing holds back."
                 ),
             };
-            return page.line(0, &[(NONE, &next)]);
+            return page.say(NONE, &next);
         }
         (_, None) => {
             format!("`{command} --plan plan.toml` writes them as a plan, for you to read and edit.")
         }
         (_, Some(file)) => format!("Read and edit {file}, then run `{command} --apply {file}`."),
     };
-    page.line(0, &[(BOLD, &format!("With {}:", count(moving, "suggested move")))]);
-    figures(page, &slim.figures);
-    page.line(0, &[(NONE, &next)]);
+    page.say(BOLD, &format!("With {}:", count(moving, "suggested move")));
+    figures(page, &slim.survey.figures);
+    page.say(NONE, &next);
 }
 
-/// Whether to show a unit, as against one that it is in or those in it. Those shown do not overlap.
-fn stands_for_itself(unit: &Unit, all: &[Unit]) -> bool {
-    let is_split = |unit: &Unit| {
-        let mut parts = all.iter().filter(|part| part.level > unit.level && unit.contains(part)).peekable();
-        let is_general = unit.level == 0 && claude::is_directory_file(file_name(&unit.path));
-        // One line that has to stay should not hide a large part that could go.
-        let is_free =
-            |part: &Unit| !unit.blockers.is_empty() && part.blockers.is_empty() && part.tokens.0 >= 1000;
-        unit.suggestion.is_none()
-            && (is_general && parts.peek().is_some()
-                || parts.any(|part| part.suggestion.is_some() || is_free(part)))
-    };
-    !is_split(unit)
-        && all.iter().filter(|above| above.level < unit.level && above.contains(unit)).all(is_split)
+/// The units to show, as against those that they are in or that are in them. They do not overlap.
+fn outermost_unsplit(all: &[Unit]) -> Vec<&Unit> {
+    let unsplit: Vec<&Unit> = all.iter().filter(|unit| !is_split(unit, all)).collect();
+    let is_outermost =
+        |unit: &&Unit| !unsplit.iter().any(|above| above.level < unit.level && above.contains(unit));
+    unsplit.iter().copied().filter(is_outermost).collect()
+}
+
+/// Whether a unit's parts are shown in its place.
+fn is_split(unit: &Unit, all: &[Unit]) -> bool {
+    let mut parts = all.iter().filter(|part| part.level > unit.level && unit.contains(part));
+    let is_general = unit.level == 0 && claude::is_directory_file(file_name(&unit.path));
+    // One line that has to stay should not hide a large part that could go.
+    let is_free =
+        |part: &Unit| !unit.blockers.is_empty() && part.blockers.is_empty() && part.tokens.0 >= 1000;
+    unit.suggestion.is_none() && parts.any(|part| is_general || part.suggestion.is_some() || is_free(part))
 }
 
 fn unit(page: &mut Page, unit: &Unit, all: bool) {
     let place = if unit.level == 0 { unit.path.clone() } else { format!("{}:{}  ", unit.path, unit.line) };
-    page.line(
-        0,
-        &[(BOLD, &format!("{:>6}  ", unit.tokens)), (NONE, &place), (BOLD, &clip(&unit.heading, 70))],
-    );
+    let tokens = format!("{:>6}  ", unit.tokens);
+    page.line(0, &[(BOLD, &tokens), (NONE, &place), (BOLD, &clip(&unit.heading, 70))]);
     if let Some(suggestion) = &unit.suggestion {
-        let share =
-            unit.task_share.map(|share| format!(", which {:.0}% of recent tasks would load", share * 100.0));
-        let summary = clip(&suggestion.summary(), 120).into_owned();
-        page.line(
-            8,
-            &[(GREEN, "move: "), (NONE, &format!("to {summary}")), (NONE, &share.unwrap_or_default())],
-        );
+        let share = unit.task_share.map(|it| format!(", which {} of recent tasks would load", percent(it)));
+        let to = format!("to {}", clip(&suggestion.summary(), 120));
+        page.line(8, &[(GREEN, "move: "), (NONE, &to), (NONE, &share.unwrap_or_default())]);
     }
     for evidence in unit.evidence.iter().take(shown(all, 1)) {
         page.line(8, &[(CYAN, "evidence: "), (NONE, &clip(evidence, 200))]);
@@ -128,13 +116,8 @@ fn figures(page: &mut Page, figures: &Figures) {
             Some(percent @ 1..) if after < before => format!("(-{percent}%)"),
             _ => format!("({})", after.change_from(before)),
         };
-        table.row([
-            (NONE, name.into()),
-            (NONE, format!("{before} →")),
-            (BOLD, after.to_string()),
-            (NONE, change),
-            remark,
-        ]);
+        let (before, after) = (format!("{before} →"), after.to_string());
+        table.row([(NONE, name.into()), (NONE, before), (BOLD, after), (NONE, change), remark]);
     };
     let (launch, budget) = (figures.launch, figures.launch_budget);
     let state = format!("budget {budget}: {}", headroom(launch.after, budget));
@@ -151,7 +134,7 @@ fn figures(page: &mut Page, figures: &Figures) {
 pub(crate) fn slimmed(slimmed: &Slimmed) -> String {
     let mut page = Page::default();
     if slimmed.moves == 0 {
-        page.line(0, &[(BOLD, "The plan has no moves.")]);
+        page.say(BOLD, "The plan has no moves.");
         return page.0;
     }
     for file in &slimmed.files {
@@ -171,8 +154,8 @@ pub(crate) fn slimmed(slimmed: &Slimmed) -> String {
         true => format!("Made {moves} in {files}, which you still have to `git add`."),
         false => format!("This would make {moves} in {files}. Nothing was written."),
     };
-    page.line(0, &[(BOLD, &summary)]);
+    page.say(BOLD, &summary);
     figures(&mut page, &slimmed.figures);
-    page.line(0, &[(NONE, &whereabouts(&slimmed.text))]);
+    page.say(NONE, &whereabouts(&slimmed.text));
     page.0
 }

@@ -3,7 +3,7 @@
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{DIM, Page, paint};
+use super::page::{DIM, Page, paint};
 use crate::text::plain;
 
 pub(super) struct Table {
@@ -34,9 +34,8 @@ impl Table {
         for row in &self.rows {
             // Padding waits until something follows it, so that no line ends in spaces.
             let mut padding = indent;
-            for (((style, text), &width), align) in
-                row.iter().zip(&widths).zip(self.alignment.chars()).filter(|((_, width), _)| **width > 0)
-            {
+            let cells = row.iter().zip(&widths).zip(self.alignment.chars());
+            for (((style, text), &width), align) in cells.filter(|((_, width), _)| **width > 0) {
                 let (before, after) =
                     if align == '>' { (width - text.width(), 0) } else { (0, width - text.width()) };
                 padding += before;

@@ -1,17 +1,12 @@
 //! `tighten`.
 
-use ctxgate_policy::count;
+use super::{fix::diff, prelude::*};
+use crate::model::Tighten;
 
-use super::{BOLD, DIM, NONE, Page, fix::diff, table::Table};
-use crate::{model::Tighten, text::clip};
-
-pub(crate) fn tighten(Tighten { written, changes, .. }: &Tighten) -> String {
+pub(crate) fn render(Tighten { written, changes, .. }: &Tighten) -> String {
     let (mut page, mut table) = (Page::default(), Table::new("<<>><"));
     if changes.diff.is_empty() {
-        page.line(
-            0,
-            &[(BOLD, "Nothing to tighten: no budget has room to spare, and every exception is in use.")],
-        );
+        page.say(BOLD, "Nothing to tighten: no budget has room to spare, and every exception is in use.");
         return page.0;
     }
     if !written {
@@ -28,21 +23,12 @@ pub(crate) fn tighten(Tighten { written, changes, .. }: &Tighten) -> String {
     }
     table.write(&mut page, 2);
     for exception in &changes.exceptions {
-        let text = format!(
-            "the exception for `{}` (\"{}\") matches nothing",
-            exception.check,
-            clip(&exception.reason, 100)
-        );
-        page.line(2, &[(NONE, &text)]);
+        let (check, reason) = (exception.check, clip(&exception.reason, 100));
+        page.line(2, &[(NONE, &format!("the exception for `{check}` (\"{reason}\") matches nothing"))]);
     }
     if changes.fingerprints > 0 {
-        page.line(
-            2,
-            &[(
-                NONE,
-                &format!("exceptions have {} of mended findings", count(changes.fingerprints, "fingerprint")),
-            )],
-        );
+        let fingerprints = count(changes.fingerprints, "fingerprint");
+        page.line(2, &[(NONE, &format!("exceptions have {fingerprints} of mended findings"))]);
     }
     page.gap();
     let budgets = count(changes.budgets.len(), "budget");
@@ -53,6 +39,6 @@ pub(crate) fn tighten(Tighten { written, changes, .. }: &Tighten) -> String {
         }
         false => format!("This would lower {budgets} and drop {exceptions}. Nothing was written."),
     };
-    page.line(0, &[(BOLD, &summary)]);
+    page.say(BOLD, &summary);
     page.0
 }

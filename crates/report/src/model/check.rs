@@ -1,8 +1,8 @@
-//! The reports of `check` and `log`.
+//! The reports of `check`, `log` and `checks`.
 
 use ctxgate_engine::log::Entry;
-use ctxgate_policy::{Finding, Row};
-use serde::Serialize;
+
+use crate::prelude::*;
 
 #[derive(Serialize)]
 pub struct Check {
@@ -70,4 +70,9 @@ pub struct Log {
     /// Whether to list commits that changed nothing too.
     #[serde(skip)]
     pub all: bool,
+}
+
+/// The list of the checks, or the page of `only` one.
+pub struct Manual {
+    pub only: Option<&'static ctxgate_policy::CheckInfo>,
 }

@@ -1,27 +1,22 @@
 //! The reports of `explain` and `scan` for Codex. They have the shape of those for Claude Code.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use ctxgate_context::{
-    Document, Tokens, View,
+    Document, View,
     codex::{Codex, Launch, Load},
     upwards,
 };
 use ctxgate_engine::{explain::Inquiry, scan::Survey};
-use ctxgate_policy::{Secrets, count};
-use serde::Serialize;
 
-use super::{Detail, Entry, Explanation, FileUse, NotLoaded, Read};
+use super::{
+    explain::{Bytes, Detail, Entry, Explanation, Read},
+    not_loaded::NotLoaded,
+    scan::FileUse,
+};
+use crate::prelude::*;
 
-/// How much of its limit one launch of Codex uses.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-pub struct Bytes {
-    /// Of the project's files, were none cut.
-    pub bytes: usize,
-    pub limit: usize,
-}
-
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct CodexScan {
     pub root: String,
     pub contexts: Vec<CodexContext>,
@@ -34,7 +29,7 @@ pub struct CodexScan {
     pub all: bool,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(Serialize)]
 pub struct CodexContext {
     pub tokens: Tokens,
     pub files: Vec<String>,
@@ -53,17 +48,6 @@ pub struct CodexDirectory {
     pub listing_tokens: Tokens,
 }
 
-impl Bytes {
-    fn of(launch: &Launch) -> Self {
-        Self { bytes: launch.wanted_bytes(), limit: launch.limit }
-    }
-
-    /// As in `2,000 left` or `300 over`.
-    pub fn headroom(self) -> String {
-        crate::text::headroom(Tokens(self.bytes as u64), Tokens(self.limit as u64))
-    }
-}
-
 /// What a reader has to know to trust the figures of a launch.
 fn notes(view: &View, launch: &Launch) -> Vec<String> {
     let trusted = launch.trusted.iter().filter(|_| view.person.is_none()).map(|config| {
@@ -80,12 +64,9 @@ impl Explanation {
         let (view, request) = (inquiry.workspace.codex_view(inquiry.world), &inquiry.request);
         let launch = Codex::new(inquiry.world.snapshot(), &view).launch(&request.launch);
         let not_loaded = |path, reason| NotLoaded { path: view.show(path), reason, is_waiting: false };
-        let dropped = launch.chain.iter().filter(|load| load.kept == 0).map(|load| {
-            not_loaded(
-                &load.path,
-                format!("dropped: the limit of {} is used up", count(launch.limit, "byte")),
-            )
-        });
+        let used_up = format!("dropped: the limit of {} is used up", count(launch.limit, "byte"));
+        let dropped = launch.chain.iter().filter(|load| load.kept == 0);
+        let dropped = dropped.map(|load| not_loaded(&load.path, used_up.clone()));
         let skipped = launch.skips.iter().map(|(path, skip)| not_loaded(path, skip.describe(&view)));
         let read = |file| Read {
             file: view.show(file),
@@ -120,11 +101,7 @@ fn entry(view: &View, load: &Load, detail: Detail) -> Entry {
     Entry {
         via: Some(view.show(&load.path)).filter(|via| *via != path),
         scope: load.scope,
-        reason: if load.is_whole() {
-            size
-        } else {
-            format!("cut after {} of {size}", Tokens(load.kept as u64))
-        },
+        reason: if load.is_whole() { size } else { format!("cut after {} of {size}", number(load.kept)) },
         imported_by: None,
         tokens: load.tokens(),
         kept: (!load.is_whole()).then_some(load.kept),
@@ -140,14 +117,7 @@ impl CodexScan {
         let (snapshot, view) = (survey.world.snapshot(), survey.workspace.codex_view(survey.world));
         let codex = Codex::new(snapshot, &view);
         let distinct = codex.launch_dirs(survey.world);
-        let mut scan = Self {
-            root: survey.workspace.root(),
-            contexts: Vec::new(),
-            directories: Vec::new(),
-            files: None,
-            notes: Vec::new(),
-            all,
-        };
+        let mut scan = Self { root: survey.workspace.root(), all, ..Self::default() };
         let (mut by_dir, mut tokens) = (BTreeMap::<&str, usize>::new(), BTreeMap::<String, Tokens>::new());
         let top = snapshot.dir(&survey.dir).unwrap_or(snapshot.root());
         for dir in snapshot.collect(top, &|dir, _| vec![dir.path.clone()]) {
@@ -159,9 +129,9 @@ impl CodexScan {
                 tokens.extend(launch.loads().map(|load| (view.show(&load.file.real), load.tokens())));
                 scan.add(&view, &launch)
             });
-            let path = if dir.is_empty() { "." } else { &dir };
+            let path = if dir.is_empty() { "." } else { &dir }.into();
             scan.directories.push(CodexDirectory {
-                path: path.into(),
+                path,
                 launch: index,
                 read: index,
                 listing_tokens: Tokens(0),
@@ -201,14 +171,7 @@ impl CodexScan {
         for (_, directories, context) in self.rows() {
             context.files.iter().for_each(|file| *reach.entry(file).or_default() += directories);
         }
-        let used = |(path, directories): (&String, usize)| FileUse {
-            path: path.clone(),
-            tokens: tokens[path],
-            directories,
-            at_launch: directories,
-            weight: tokens[path].0 * directories as u64,
-            task_share: None,
-        };
+        let used = |(path, reach): (&String, usize)| FileUse::new(path.clone(), tokens[path], reach, reach);
         let mut files: Vec<_> = reach.into_iter().map(used).collect();
         files.sort_by_key(|file| Reverse(file.weight));
         files

@@ -1,16 +1,14 @@
 //! The report of `explain`.
 
-use std::collections::HashSet;
+use ctxgate_context::{Explain, Load, Options, Scope, Step, Why, codex, document::Section, listing::Listing};
+use ctxgate_engine::explain::{Inquiry, Personal, Whereabouts, import_place, tokens_of};
+use ctxgate_policy::Limits;
 
-use ctxgate_context::{
-    AbsPath, Explain, History, Load, Options, Reason, Scope, Skip, Step, Tokens, Why, World,
-    document::Section, listing::Listing,
+use super::{
+    listing::Item,
+    not_loaded::{NotLoaded, not_listed, not_loaded_in},
 };
-use ctxgate_engine::explain::{Inquiry, Personal, Request, Whereabouts};
-use ctxgate_policy::{Limits, Masked, Secrets};
-use serde::Serialize;
-
-use super::{Bytes, Item, listing::not_listed};
+use crate::prelude::*;
 
 /// How much to show.
 #[derive(Clone, Copy, Default)]
@@ -84,13 +82,23 @@ pub struct Read {
     pub refused: Option<String>,
 }
 
-#[derive(Serialize)]
-pub struct NotLoaded {
-    pub path: String,
-    pub reason: String,
-    /// Whether it merely waits for a read, as against being kept from loading.
-    #[serde(skip)]
-    pub is_waiting: bool,
+/// How much of its limit one launch of Codex uses.
+#[derive(Clone, Copy, Serialize)]
+pub struct Bytes {
+    /// Of the project's files, were none cut.
+    pub bytes: usize,
+    pub limit: usize,
+}
+
+impl Bytes {
+    pub(super) fn of(launch: &codex::Launch) -> Self {
+        Self { bytes: launch.wanted_bytes(), limit: launch.limit }
+    }
+
+    /// As in `2,000 left` or `300 over`.
+    pub fn headroom(self) -> String {
+        headroom(Tokens(self.bytes as u64), Tokens(self.limit as u64))
+    }
 }
 
 impl Explanation {
@@ -99,7 +107,7 @@ impl Explanation {
         let view = world.view();
         let mut listing = Listing::start(world, request.launch.clone(), &request.add_dirs);
         let [skills, agents] =
-            [&listing.skills, &listing.agents].map(|items| Item::all(world, items, detail));
+            [&listing.skills, &listing.agents].map(|items| Item::all(world, items, detail.text));
         let steps = request.replay(world, Options { explain: Explain::Everything, ..Options::default() });
         let entries = |step: &Step, read: Option<&AbsPath>| {
             step.loads.iter().map(|load| entry(inquiry, detail, step, load, read)).collect()
@@ -107,7 +115,7 @@ impl Explanation {
         let on_read = request.reads.iter().zip(&steps[1..]).map(|(file, step)| Read {
             file: view.show(file),
             loads: entries(step, Some(file)),
-            skills: Item::all(world, &listing.read(file), detail),
+            skills: Item::all(world, &listing.read(file), detail.text),
             refused: step.refusal.as_ref().map(|reason| reason.describe(view)),
         });
         let on_read: Vec<Read> = on_read.collect();
@@ -121,11 +129,7 @@ impl Explanation {
         Self {
             root: workspace.root(),
             launch: view.show(&request.launch),
-            tokens: steps
-                .iter()
-                .flat_map(|step| &step.loads)
-                .map(|load| world.document(load.file).tokens())
-                .sum(),
+            tokens: tokens_of(world, &steps),
             at_launch: entries(&steps[0], None),
             listing_tokens: listing.tokens(),
             skills,
@@ -140,28 +144,6 @@ impl Explanation {
     }
 }
 
-/// The instruction files that some step passed over, and that no step loaded under any name.
-fn not_loaded_in(world: &World, request: &Request, steps: &[Step]) -> Vec<NotLoaded> {
-    let loads = steps.iter().flat_map(|step| &step.loads);
-    let loaded: HashSet<_> = loads.clone().map(|load| load.file).collect();
-    let mut known: HashSet<AbsPath> =
-        loads.flat_map(|load| [load.path.clone(), world.layout().file(load.file).real.clone()]).collect();
-    let is_missed =
-        |skip: &&Skip| !is_prose(world, skip) && skip.file.is_none_or(|file| !loaded.contains(&file));
-    // A later step knows better why a file is still not there.
-    let mut skips: Vec<&Skip> = steps.iter().rev().flat_map(|step| &step.skips).filter(is_missed).collect();
-    skips.sort_by_key(|skip| {
-        (matches!(skip.reason, Reason::AlreadyVisited), matches!(skip.reason, Reason::Unmatched))
-    });
-    skips.retain(|skip| known.insert(skip.path.clone()));
-    let mut files: Vec<NotLoaded> = skips.into_iter().map(|skip| not_loaded(world, skip, request)).collect();
-    if request.reads.is_empty() {
-        let below = below(world, request).into_iter().filter(|(path, _)| known.insert(path.clone()));
-        files.extend(below.map(|(_, file)| file));
-    }
-    files
-}
-
 /// Why a file loads. `read` is the file whose read loads it, unless the launch does.
 pub(crate) fn reason(world: &World, load: &Load, launch: &AbsPath, read: Option<&str>) -> String {
     let home = || world.view().root.relative(&load.path).map(ctxgate_context::home);
@@ -173,35 +155,24 @@ pub(crate) fn reason(world: &World, load: &Load, launch: &AbsPath, read: Option<
     };
     match (load.why, load.scope) {
         (Why::Import(by, index), _) => {
-            let document = world.document(by);
-            let early = if document.paths().is_empty()
-                || !world.document(load.file).paths().is_empty()
-                || world.layout().rule_files().all(|rule| rule != by)
-            {
-                ""
-            } else {
-                ", a scoped rule whose imports load without a match"
-            };
-            format!(
-                "imported by {}:{}{early}",
-                world.show(by),
-                document.line_of(document.imports[index as usize].span.start)
-            )
+            let is_scoped = |id| !world.document(id).paths().is_empty();
+            let is_early =
+                is_scoped(by) && !is_scoped(load.file) && world.layout().rule_files().any(|rule| rule == by);
+            let early = if is_early { ", a scoped rule whose imports load without a match" } else { "" };
+            format!("imported by {}{early}", import_place(world, by, index as usize))
         }
         (Why::MatchedRule, _) => {
-            let patterns = world.document(load.file).paths();
+            let document = world.document(load.file);
             let starts =
                 read.into_iter().flat_map(|file| file.match_indices('/').map(move |(at, _)| &file[at + 1..]));
             let names: Vec<_> = starts.map(ctxgate_context::pattern::names).collect();
-            let matching = patterns
-                .iter()
-                .find(|pattern| !pattern.is_negation() && names.iter().any(|names| pattern.takes(names)));
-            matching.map_or("a rule whose `paths` match".into(), |pattern| {
-                format!(
-                    "a rule for `{}`",
-                    Masked::new(&[], world.document(load.file)).quotation(&pattern.written)
-                )
-            })
+            let mut patterns = document.paths().iter().filter(|pattern| !pattern.is_negation());
+            match patterns.find(|pattern| names.iter().any(|names| pattern.takes(names))) {
+                Some(pattern) => {
+                    format!("a rule for `{}`", Masked::new(&[], document).quotation(&pattern.written))
+                }
+                None => "a rule whose `paths` match".into(),
+            }
         }
         (Why::Rule, _) => "a rule without `paths`".into(),
         (Why::Added, _) => "in an added directory".into(),
@@ -228,75 +199,4 @@ fn entry(inquiry: &Inquiry, detail: Detail, step: &Step, load: &Load, read: Opti
         depth: load.chain(step.loads.iter()).len(),
         path,
     }
-}
-
-/// Whether this is only an `@` in a sentence, such as a package's name.
-pub(crate) fn is_prose(world: &World, skip: &Skip) -> bool {
-    let Why::Import(by, index) = skip.why else { return false };
-    let import = &world.document(by).imports[index as usize];
-    let is_path = import.target.to_lowercase().ends_with(".md") || import.target.starts_with(['.', '~', '/']);
-    matches!(skip.reason, Reason::Missing | Reason::Directory) && !(is_path && import.in_prose)
-}
-
-fn not_loaded(world: &World, skip: &Skip, request: &Request) -> NotLoaded {
-    let mut reason = skip.reason.describe(world.view());
-    match (&skip.reason, skip.file.map(|id| world.document(id))) {
-        (Reason::Unmatched, Some(document)) => {
-            let patterns: Vec<&str> =
-                document.paths().iter().take(3).map(|pattern| &*pattern.written).collect();
-            let (patterns, more) =
-                (patterns.join("`, `"), if document.paths().len() > 3 { " and more" } else { "" });
-            let state =
-                if request.reads.is_empty() { "waits for a read that matches" } else { "no read matches" };
-            reason = format!("{state} its paths: `{patterns}`{more}");
-        }
-        (Reason::NeedsApproval, Some(document)) => reason += &format!(" (it has {:#})", document.tokens()),
-        _ => {}
-    }
-    if let Why::Import(by, index) = skip.why {
-        let document = world.document(by);
-        reason += &format!(
-            "; imported by {}:{}",
-            world.show(by),
-            document.line_of(document.imports[index as usize].span.start)
-        );
-    }
-    let path = Secrets::mask(&world.view().show(&skip.path));
-    NotLoaded { path, reason: Secrets::mask(&reason), is_waiting: matches!(skip.reason, Reason::Unmatched) }
-}
-
-/// The files of the nearest directories under the launch directory that have any.
-fn below(world: &World, request: &Request) -> Vec<(AbsPath, NotLoaded)> {
-    let (mut found, mut nearest) = (Vec::new(), Vec::<&AbsPath>::new());
-    let session = world.explain(request.launch.clone(), Explain::Briefly);
-    for (dir, place) in world
-        .layout()
-        .places()
-        .into_iter()
-        .filter(|(dir, _)| **dir != request.launch && request.launch.contains(dir))
-    {
-        if nearest.iter().rev().take(8).any(|above| above.contains(dir)) {
-            continue;
-        }
-        nearest.push(dir);
-        let read =
-            session.read(&dir.join(ctxgate_context::pattern::Name::IMAGINARY), &mut History::default());
-        for file in place.claude.iter().chain(&place.local).chain(&place.agents) {
-            let waiting = || {
-                let reason =
-                    format!("below the launch directory: waits for a read in {}", world.view().show(dir));
-                NotLoaded { path: world.view().show(&file.path), reason, is_waiting: true }
-            };
-            let skip = read.skips.iter().find(|skip| skip.path == file.path).filter(|_| {
-                read.loads
-                    .iter()
-                    .all(|load| load.file != file.file().unwrap_or(load.file) || file.file().is_none())
-            });
-            found.push((
-                file.path.clone(),
-                skip.map_or_else(waiting, |skip| not_loaded(world, skip, request)),
-            ));
-        }
-    }
-    found
 }

@@ -1,15 +1,12 @@
 //! The report of `scan`.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeSet, HashMap, HashSet},
-    sync::Arc,
-};
+use std::collections::BTreeSet;
 
 use ctxgate_compare::costs::is_launched_in;
-use ctxgate_context::{Area, FileId, Target, TaskCosts, TaskLoads, Tokens, Uncounted, World};
-use ctxgate_policy::{Finding, Limits, Policy, count};
-use serde::Serialize;
+use ctxgate_context::{Area, Target, TaskCosts, TaskLoads, Uncounted};
+use ctxgate_policy::{Limits, Policy};
+
+use crate::prelude::*;
 
 #[derive(Serialize)]
 pub struct Scan<'a> {
@@ -43,9 +40,6 @@ pub struct Scan<'a> {
 pub struct Context {
     pub tokens: Tokens,
     pub files: Vec<Arc<str>>,
-    /// One of the world's contexts with these files.
-    #[serde(skip)]
-    pub source: Arc<ctxgate_context::Context>,
 }
 
 #[derive(Serialize)]
@@ -85,6 +79,10 @@ pub struct ScanRow<'a> {
 }
 
 impl FileUse {
+    pub(super) fn new(path: String, tokens: Tokens, directories: usize, at_launch: usize) -> Self {
+        Self { path, tokens, directories, at_launch, weight: tokens.0 * directories as u64, task_share: None }
+    }
+
     /// What it adds to the mean task.
     pub fn per_task(&self) -> f64 {
         self.tokens.0 as f64 * self.task_share.unwrap_or_default()
@@ -110,7 +108,7 @@ impl<'a> Scan<'a> {
             *by_id[source.id()].get_or_insert_with(|| {
                 *by_files.entry(source.files().collect()).or_insert_with_key(|files| {
                     let files = files.iter().map(|id| names[id.index()].clone()).collect();
-                    contexts.push(Context { tokens: costs.of(source), files, source: source.clone() });
+                    contexts.push(Context { tokens: costs.of(source), files });
                     contexts.len() - 1
                 })
             })
@@ -139,7 +137,7 @@ impl<'a> Scan<'a> {
                 left_out_note(&paths.into_iter().filter(|path| is_under(path)).collect::<Vec<_>>(), why)
             });
         let notes = notes.into_iter().flatten().collect();
-        let (files, tasks, task_loads, suggestions, findings) = Default::default();
+        let (files, tasks, task_loads, suggestions, findings, all) = Default::default();
         Self {
             root,
             contexts,
@@ -151,7 +149,7 @@ impl<'a> Scan<'a> {
             suggestions,
             world,
             findings,
-            all: false,
+            all,
         }
     }
 
@@ -175,15 +173,8 @@ impl<'a> Scan<'a> {
         };
         for directory in &self.directories {
             let [launch, read] = [directory.launch, directory.read].map(|index| self.contexts[index].tokens);
-            let Limits { launch: launch_budget, read: read_budget, listing, .. } = directory.limits;
-            let key = (
-                directory.launch,
-                directory.read,
-                directory.listing_tokens,
-                launch_budget,
-                read_budget,
-                listing,
-            );
+            let budgets = (directory.limits.launch, directory.limits.read, directory.limits.listing);
+            let key = (directory.launch, directory.read, directory.listing_tokens, budgets);
             let row = rows.entry(key).or_insert(ScanRow { first: directory, directories: 0, launch, read });
             row.directories += 1;
             if depth(directory) < depth(row.first) {
@@ -200,10 +191,8 @@ impl<'a> Scan<'a> {
         let mut counts = vec![[0, 0]; self.world.layout().file_ids().len()];
         let mut by_contexts: HashMap<Vec<usize>, (&Area, usize)> = HashMap::new();
         for area in self.directories.iter().map(|directory| directory.area) {
-            by_contexts
-                .entry(area.contexts().map(|context| context.id()).collect())
-                .or_insert((area, 0))
-                .1 += 1;
+            let ids = area.contexts().map(|context| context.id()).collect();
+            by_contexts.entry(ids).or_insert((area, 0)).1 += 1;
         }
         for (area, directories) in by_contexts.into_values() {
             let launched: HashSet<FileId> = area.launch.files().collect();
@@ -214,19 +203,11 @@ impl<'a> Scan<'a> {
         }
         let used =
             self.world.layout().file_ids().zip(counts).filter(|(_, [directories, _])| *directories > 0);
-        let mut files: Vec<FileUse> = used
-            .map(|(id, [directories, at_launch])| {
-                let tokens = self.world.document(id).tokens();
-                FileUse {
-                    path: self.world.show(id),
-                    tokens,
-                    directories,
-                    at_launch,
-                    weight: tokens.0 * directories as u64,
-                    task_share: self.task_loads.as_ref().map(|loads| loads.share(id)),
-                }
-            })
-            .collect();
+        let file = |(id, [directories, at_launch]): (FileId, [usize; 2])| FileUse {
+            task_share: self.task_loads.as_ref().map(|loads| loads.share(id)),
+            ..FileUse::new(self.world.show(id), self.world.document(id).tokens(), directories, at_launch)
+        };
+        let mut files: Vec<FileUse> = used.map(file).collect();
         files.sort_by(|a, b| (b.weight, &a.path).cmp(&(a.weight, &b.path)));
         files.sort_by(|a, b| b.per_task().total_cmp(&a.per_task()));
         files

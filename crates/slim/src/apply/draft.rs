@@ -1,17 +1,14 @@
 //! Lays out each file that the moves change, as pieces of the old files and a few new lines.
 
-use std::{collections::BTreeMap, ops::Range};
-
-use ctxgate_context::{FileId, World, file_name, parent};
-use rustc_hash::FxHashSet;
-
 use super::{
-    Note, Placed, document_at, frontmatter,
-    place::{has_other_readers, is_rule, may_take_paths},
+    frontmatter,
+    notes::Note,
+    place::{Placed, has_other_readers, is_rule, may_take_paths},
 };
 use crate::{
     links::{links, relative, url},
-    plan::Destination,
+    prelude::*,
+    tree::document_at,
 };
 
 pub(super) enum Piece {
@@ -22,7 +19,9 @@ pub(super) enum Piece {
     Gap,
 }
 
-pub(super) struct Drafts {
+pub(super) struct Drafts<'a> {
+    pub world: &'a World,
+    pub placed: &'a [Placed],
     /// A file without pieces is deleted.
     pub files: BTreeMap<String, Vec<Piece>>,
     /// The imports that become links, by their file and their index in it.
@@ -30,17 +29,18 @@ pub(super) struct Drafts {
     pub notes: Vec<Note>,
 }
 
-impl Drafts {
-    pub fn new(world: &World, placed: &[Placed]) -> Self {
-        let mut drafts = Self { files: BTreeMap::new(), unimported: FxHashSet::default(), notes: Vec::new() };
+impl<'a> Drafts<'a> {
+    pub fn new(world: &'a World, placed: &'a [Placed]) -> Self {
+        let (files, unimported, notes) = Default::default();
+        let mut drafts = Self { world, placed, files, unimported, notes };
         let mut by_source = BTreeMap::<&str, Vec<&Placed>>::new();
         for one in placed {
             match (one.stays_put(), one.asked.to) {
-                (true, Destination::Rule) => drafts.scope(world, one.file, &one.source, &one.asked.paths),
+                (true, Destination::Rule) => drafts.scope(one.file, &one.source, &one.asked.paths),
                 (true, _) => {}
-                (false, _) if one.is_wrapped => drafts.wrap(world, one),
+                (false, _) if one.is_wrapped => drafts.wrap(one),
                 (false, _) => {
-                    drafts.give(world, one);
+                    drafts.give(one);
                     by_source.entry(&one.source).or_default().push(one);
                 }
             }
@@ -57,28 +57,29 @@ impl Drafts {
             }
         }
         for one in placed.iter().filter(|one| one.asked.to == Destination::Rule) {
-            drafts.scope_imports(world, one, one.file, &one.span);
+            drafts.scope_imports(one, one.file, &one.span);
         }
         drafts
     }
 
     /// Gives a file `paths` where it stands.
-    fn scope(&mut self, world: &World, file: FileId, path: &str, paths: &[String]) {
-        let document = world.document(file);
+    fn scope(&mut self, file: FileId, path: &str, paths: &[String]) {
+        let document = self.world.document(file);
         let body = Piece::Copy(path.into(), document.body_start()..document.source.len());
         self.files.insert(path.into(), vec![Piece::New(frontmatter::with_paths(document, paths)), body]);
     }
 
     /// Writes a rule that only imports a document. The document needs the `paths` too, or it loads at launch.
-    fn wrap(&mut self, world: &World, one: &Placed) {
-        self.scope(world, one.file, &one.source, &one.asked.paths);
+    fn wrap(&mut self, one: &Placed) {
+        self.scope(one.file, &one.source, &one.asked.paths);
         let import = relative(parent(&one.target), &one.source).replace(' ', "\\ ");
         let rule = format!("{}@{import}\n", frontmatter::of_rule(&one.asked.paths));
         self.files.insert(one.target.clone(), vec![Piece::New(rule)]);
     }
 
     /// Adds a move's text to its target.
-    fn give(&mut self, world: &World, one: &Placed) {
+    fn give(&mut self, one: &Placed) {
+        let world = self.world;
         let pieces = self.files.entry(one.target.clone()).or_insert_with(|| {
             let description = one.asked.description.as_deref().unwrap_or_default();
             vec![match (document_at(world, &one.target), one.asked.to) {
@@ -98,8 +99,8 @@ impl Drafts {
 
     /// A rule's imports load at launch unless they have `paths` of their own. So a document that only this
     /// text imports gets the rule's, and any other import becomes a link.
-    fn scope_imports(&mut self, world: &World, one: &Placed, file: FileId, span: &Range<usize>) {
-        let (layout, document) = (world.layout(), world.document(file));
+    fn scope_imports(&mut self, one: &Placed, file: FileId, span: &Range<usize>) {
+        let (world, layout, document) = (self.world, self.world.layout(), self.world.document(file));
         for (index, import) in document.imports.iter().enumerate() {
             let Some(imported) = layout.file(file).imports[index].file() else { continue };
             if !span.contains(&import.span.start) || self.unimported.contains(&(file, index)) {
@@ -109,17 +110,14 @@ impl Drafts {
             let is_shared = layout.references().filter(|other| other.file() == Some(imported)).count() > 1;
             let whole = 0..world.document(imported).source.len();
             if may_take_paths(world, imported) && !is_shared && !self.files.contains_key(&path) {
-                self.scope(world, imported, &path, &one.asked.paths);
-                self.scope_imports(world, one, imported, &whole);
+                self.scope(imported, &path, &one.asked.paths);
+                self.scope_imports(one, imported, &whole);
             } else {
                 self.unimported.insert((file, index));
                 let text =
                     format!("the import of {path} is now a link, since a rule's imports load at launch");
-                self.notes.push(Note {
-                    path: world.show(file),
-                    line: document.line_of(import.span.start),
-                    text,
-                });
+                let line = document.line_of(import.span.start);
+                self.notes.push(Note { path: world.show(file), line, text });
             }
         }
     }
@@ -171,10 +169,7 @@ fn is_linked(world: &World, one: &Placed) -> bool {
 /// Copies of the link definitions that some of a source's text uses, and that stand outside that text.
 fn missing_definitions(world: &World, one: &Placed, is_inside: impl Fn(usize) -> bool) -> Vec<Piece> {
     let links = links(world.document(one.file));
-    let needed = links
-        .definitions
-        .iter()
-        .filter(|(used, definition)| is_inside(*used) && !is_inside(definition.start));
+    let needed = links.definitions.iter().filter(|(used, at)| is_inside(*used) && !is_inside(at.start));
     let mut needed: Vec<Range<usize>> = needed.map(|(_, definition)| definition.clone()).collect();
     needed.sort_by_key(|definition| definition.start);
     needed.dedup();

@@ -1,6 +1,6 @@
 //! Writes the frontmatter of rules and skills.
 
-use ctxgate_context::Document;
+use crate::prelude::*;
 
 /// A YAML string. The client ends frontmatter at the first `---`, even inside a line.
 fn quoted(text: &str) -> String {

@@ -1,37 +1,31 @@
 //! Rewrites the imports in copied text: rebased where the text moves, or turned into links.
 
-use std::ops::Range;
-
-use ctxgate_context::{Document, World, parent};
-use ctxgate_policy::text::is_prose;
-
 use super::{
-    Placed,
     draft::{Drafts, pointer},
+    place::Placed,
 };
 use crate::{
     links::{rebased, relative, url},
-    plan::Destination,
+    prelude::*,
 };
 
-/// What takes the place of each import in the file `from`, where its text stands in the file `to`.
+/// What takes the place of each import in the range `copied` of the file `from`, where that stands in the file `to`.
 pub(super) fn edits(
-    world: &World,
-    placed: &[Placed],
     drafts: &Drafts,
     from: &str,
-    document: &Document,
+    copied: &Range<usize>,
     to: &str,
 ) -> Vec<(Range<usize>, String)> {
-    let layout = world.layout();
-    let Some(file) = layout.find(&layout.view.root.join(from)) else { return Vec::new() };
+    let Drafts { world, placed, .. } = drafts;
+    let Some(file) = world.file_at(from) else { return Vec::new() };
+    let document = world.document(file);
     let mut edits = Vec::new();
     for (index, import) in document.imports.iter().enumerate() {
-        let imported = layout.file(file).imports[index].file();
+        let imported = world.layout().file(file).imports[index].file();
         if parent(from) == parent(to) && !drafts.unimported.contains(&(file, index)) {
             continue;
         }
-        for span in occurrences(&document.source, &import.span) {
+        for span in occurrences(&document.source, &import.span, copied) {
             let written = &document.source[span.start + 1..span.end];
             let new = match imported {
                 Some(imported) if drafts.unimported.contains(&(file, index)) => {
@@ -54,8 +48,9 @@ pub(super) fn edits(
     edits
 }
 
-/// A document lists each import once. These are all the places where it stands as it does at `first`.
-fn occurrences(source: &str, first: &Range<usize>) -> Vec<Range<usize>> {
+/// A document lists each import once. These are all the places `within` a range where it stands as it does at
+/// `first`.
+fn occurrences(source: &str, first: &Range<usize>, within: &Range<usize>) -> Vec<Range<usize>> {
     let written = &source[first.clone()];
     let is_import_at = |at: usize| {
         // With the others spoilt, the loader's own parser tells whether this one counts.
@@ -63,7 +58,7 @@ fn occurrences(source: &str, first: &Range<usize>) -> Vec<Range<usize>> {
         let alone = spoil(&source[..at]) + written + &spoil(&source[at + written.len()..]);
         Document::parse(alone.into()).imports.iter().any(|import| import.span == (at..at + written.len()))
     };
-    let starts = source.match_indices(written).map(|(at, _)| at).take(20);
+    let starts = source.match_indices(written).map(|(at, _)| at).take(20).filter(|at| within.contains(at));
     starts.filter(|&at| at == first.start || is_import_at(at)).map(|at| at..at + written.len()).collect()
 }
 

@@ -10,29 +10,14 @@ mod notes;
 mod place;
 mod rebase;
 
-use std::sync::Arc;
-
-use ctxgate_context::{
-    Document, World,
-    snapshot::{Edit, Edits},
-};
 pub use notes::Note;
-pub use place::Placed;
-pub(crate) use place::{base_of_rule, has_other_readers};
+pub(crate) use place::{Placed, base_of_rule, has_other_readers, rule_path};
 
-use crate::plan::Move;
-
-/// Why a plan cannot be carried out.
-#[derive(Clone, Debug)]
-pub struct Refusal {
-    /// The index of the move that is to blame.
-    pub index: usize,
-    pub why: String,
-}
+use crate::prelude::*;
 
 pub struct Applied {
     /// One for each move, in their order.
-    pub placed: Vec<Placed>,
+    pub(crate) placed: Vec<Placed>,
     /// Each changed file's new text, or `None` if it goes. Files that gain text come before those that lose it.
     pub texts: Vec<(String, Option<String>)>,
     /// What a reader should look at afterwards.
@@ -40,11 +25,9 @@ pub struct Applied {
 }
 
 impl Applied {
-    pub fn edits(&self) -> Edits {
-        let edit = |text: &Option<String>| {
-            text.as_ref().map_or(Edit::Delete, |it| Edit::Write(it.as_bytes().into()))
-        };
-        self.texts.iter().map(|(path, text)| (path.clone(), edit(text))).collect()
+    /// Blames the move that touches the file at `path`, or else the first.
+    pub fn refusal(&self, path: &str, why: String) -> Refusal {
+        Refusal { index: self.move_of(path).unwrap_or_default(), why }
     }
 
     /// The index of the move that takes text from the file at `path`, or gives it some.
@@ -61,19 +44,10 @@ pub fn apply(world: &World, moves: &[Move], documents: &[String]) -> Result<Appl
     let mut drafts = draft::Drafts::new(world, &placed);
     let mut notes = notes::all(world, &placed);
     notes.append(&mut drafts.notes);
-    let mut texts = rebase::texts(world, &placed, drafts, documents);
+    let mut texts = rebase::texts(&drafts, documents);
     texts.sort_by_key(|(path, _)| !placed.iter().any(|placed| placed.target == *path));
     notes.iter_mut().for_each(|note| note.follow(world, &placed, &texts));
     notes.sort();
     notes.dedup();
     Ok(Applied { placed, texts, notes })
-}
-
-/// The file at a path from the root, whether or not it holds instructions.
-fn document_at(world: &World, path: &str) -> Option<Arc<Document>> {
-    let snapshot = world.snapshot();
-    match world.file_at(path) {
-        Some(id) => Some(world.document(id).clone()),
-        None => Some(world.library().get(snapshot.node(path)?.id(), || snapshot.read(path))),
-    }
 }

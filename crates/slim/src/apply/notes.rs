@@ -1,11 +1,9 @@
 //! Finds the words that a move may leave pointing at nothing. Only a reader can mend them.
 
-use ctxgate_context::World;
 use ctxgate_policy::Secrets;
-use serde::Serialize;
 
-use super::{Placed, document_at};
-use crate::paragraphs::line_key;
+use super::place::Placed;
+use crate::{paragraphs::line_key, prelude::*, tree::document_at};
 
 const DIRECTIONS: [&str; 8] = [
     "above",
@@ -21,7 +19,7 @@ const DIRECTIONS: [&str; 8] = [
 const OBJECTS: [&str; 9] = ["the", "a", "an", "it", "its", "all", "each", "this", "that"];
 
 /// Something to look at.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Note {
     pub path: String,
     pub line: usize,

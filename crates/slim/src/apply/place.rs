@@ -1,45 +1,43 @@
 //! Finds the text that each move means and the file that it goes to, and refuses what cannot be done.
 
-use std::ops::Range;
-
 use ctxgate_context::{
-    Document, FileId, Resolved, Why, World, ancestors, claude, file_name, join, parent,
+    Resolved, Why, ancestors,
     snapshot::{Ignored, Kind},
     upwards,
 };
-use ctxgate_policy::{Masked, text::is_prose};
+use ctxgate_policy::Masked;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Refusal, document_at};
 use crate::{
     generated,
     outline::{self, Part, slug},
-    plan::{Destination, Move},
+    prelude::*,
+    tree::document_at,
 };
 
 /// A move with its text and its target found.
-pub struct Placed {
+pub(crate) struct Placed {
     pub asked: Move,
     /// The real file that has the text, from the root.
     pub source: String,
     /// The real file that gets it. It is the source where a whole file stays in its place.
     pub target: String,
-    pub(crate) file: FileId,
-    pub(crate) span: Range<usize>,
+    pub file: FileId,
+    pub span: Range<usize>,
     /// The heading's own lines, unless the whole file moves.
-    pub(crate) heading: Option<Range<usize>>,
-    pub(crate) title: String,
+    pub heading: Option<Range<usize>>,
+    pub title: String,
     /// Whether the text stays in its document, which the rule at `target` then imports.
-    pub(crate) is_wrapped: bool,
+    pub is_wrapped: bool,
 }
 
 impl Placed {
-    pub(crate) fn stays_put(&self) -> bool {
+    pub fn stays_put(&self) -> bool {
         self.source == self.target
     }
 
     /// The file that has the text afterwards.
-    pub(crate) fn holder(&self) -> &str {
+    pub fn holder(&self) -> &str {
         if self.is_wrapped { &self.source } else { &self.target }
     }
 }
@@ -74,21 +72,16 @@ fn find_text(world: &World, asked: &Move) -> Result<Placed, String> {
         let masked = || Masked::new(&[], document).part(part.heading.clone());
         bare(&document.source[part.heading.clone()]) == bare(wanted) || bare(&masked()) == bare(wanted)
     };
+    let why_not_found = || match parts.iter().find(|part| is_named(part)) {
+        _ if asked.heading.is_none() => "no section starts at that line. The plan may be out of date".into(),
+        Some(part) => format!("the plan is out of date: that heading is now at line {}", part.line),
+        None => "the plan is out of date: the file lacks that heading".into(),
+    };
     let part = match asked.line {
         None if asked.heading.is_some() => return Err("a `heading` needs its `line`".into()),
         None => None,
         Some(line) => {
-            Some(parts.iter().find(|part| part.line == line && is_named(part)).ok_or_else(|| {
-                match parts.iter().find(|part| asked.heading.is_some() && is_named(part)) {
-                    Some(part) => {
-                        format!("the plan is out of date: that heading is now at line {}", part.line)
-                    }
-                    None if asked.heading.is_some() => {
-                        "the plan is out of date: the file lacks that heading".into()
-                    }
-                    None => "no section starts at that line. The plan may be out of date".to_owned(),
-                }
-            })?)
+            Some(parts.iter().find(|part| part.line == line && is_named(part)).ok_or_else(why_not_found)?)
         }
     };
     if !is_prose(&source) && (part.is_some() || asked.to != Destination::Pointer) {
@@ -130,6 +123,11 @@ fn real_path(world: &World, written: &str) -> Result<String, String> {
     Err(outside())
 }
 
+/// The path of the root's rule with this name.
+pub(crate) fn rule_path(name: &str) -> String {
+    format!("{}/{}/{name}.md", claude::DIR, claude::RULES)
+}
+
 /// The directory that the patterns of a rule at `path` start from.
 pub(crate) fn base_of_rule(path: &str) -> Option<&str> {
     ancestors(path).find(|dir| claude::is_in_dir(dir, claude::RULES)).map(|dir| parent(parent(dir)))
@@ -140,7 +138,7 @@ pub(super) fn is_rule(world: &World, file: FileId) -> bool {
 }
 
 /// Whether only imports lead to a file.
-pub(super) fn is_only_imported(world: &World, file: FileId) -> bool {
+fn is_only_imported(world: &World, file: FileId) -> bool {
     let places = world.layout().places();
     !places.iter().flat_map(|(_, place)| place.references()).any(|own| own.file() == Some(file))
 }
@@ -181,10 +179,15 @@ fn find_target(world: &World, next: &Placed, earlier: &[Placed], all: &[Move]) -
         let mut paths = names.map(|name| real_path(world, &path_for(&name)));
         paths.find(|path| !path.as_ref().is_ok_and(is_taken)).expect("the numbers never run out")
     };
+    let may_stay_put = is_whole
+        && match asked.to {
+            Destination::Rule => is_rule(world, next.file),
+            Destination::Pointer => is_only_imported(world, next.file),
+            Destination::Package | Destination::Skill => false,
+        };
     let target = match (asked.to, asked.target.as_deref()) {
-        (Destination::Rule, None) if is_whole && is_rule(world, next.file) => next.source.clone(),
-        (Destination::Pointer, None) if is_whole && is_only_imported(world, next.file) => next.source.clone(),
-        (Destination::Rule, None) => unused(&|name| format!("{}/{}/{name}.md", claude::DIR, claude::RULES))?,
+        (_, None) if may_stay_put => next.source.clone(),
+        (Destination::Rule, None) => unused(&rule_path)?,
         (Destination::Skill, None) => unused(&|name| format!("{}/skills/{name}/SKILL.md", claude::DIR))?,
         (Destination::Pointer, None) => unused(&|name| format!("docs/{name}.md"))?,
         (Destination::Package, dir) => package_file(world, next.file, dir.unwrap_or_default())?,
@@ -194,12 +197,8 @@ fn find_target(world: &World, next: &Placed, earlier: &[Placed], all: &[Move]) -
         (_, Some(path)) => real_path(world, path)?,
     };
     let is_put = target == next.source;
-    let may_stay_put = match asked.to {
-        Destination::Rule => is_rule(world, next.file),
-        Destination::Pointer => is_only_imported(world, next.file),
-        Destination::Package | Destination::Skill => false,
-    };
-    if is_put && !(is_whole && may_stay_put) {
+
+    if is_put && !may_stay_put {
         return Err("its target is the file that it is in".into());
     }
     let document = world.document(next.file);
@@ -224,14 +223,11 @@ fn package_file(world: &World, source: FileId, written: &str) -> Result<String, 
     if dir.is_empty() || world.snapshot().dir(&dir).is_none() {
         return Err(format!("{written} is no directory below the repository's root"));
     }
-    let has_own = world.snapshot().node(&format!("{dir}/{}", claude::INSTRUCTIONS)).is_some();
-    let (launch, agents) = (world.launch_context(&dir), format!("{dir}/{}", claude::AGENTS));
+    let [own, agents] = [claude::INSTRUCTIONS, claude::AGENTS].map(|name| format!("{dir}/{name}"));
+    let (launch, has_own) = (world.launch_context(&dir), world.snapshot().node(&own).is_some());
     let uses_agents = !has_own && launch.loads().any(|load| load.why == Why::Agents);
     let is_shared = has_other_readers(world, source) && launch.files().any(|file| world.show(file) == agents);
-    real_path(
-        world,
-        &if uses_agents || is_shared { agents } else { format!("{dir}/{}", claude::INSTRUCTIONS) },
-    )
+    real_path(world, if uses_agents || is_shared { &agents } else { &own })
 }
 
 fn check_target(world: &World, asked: &Move, target: &str) -> Result<(), String> {

@@ -1,22 +1,19 @@
 //! Writes drafts out. Text is copied byte for byte, but for paths that would no longer lead where they did.
 
-use std::{collections::BTreeSet, ops::Range};
-
-use ctxgate_context::claude;
-use ctxgate_context::{Document, Resolved, World, file_name, join, parent};
-use ctxgate_policy::text::is_prose;
+use ctxgate_context::Resolved;
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::{
-    Placed, document_at,
     draft::{Drafts, Piece},
     imports,
+    place::Placed,
 };
 use crate::{
     links::{Form, links, rebased, relative, url},
     outline::anchors,
+    prelude::*,
+    tree::document_at,
 };
 
 /// A file's path, and an anchor in it. The anchor is empty for the file as a whole.
@@ -24,20 +21,15 @@ type Address = (String, String);
 
 struct Rebase<'a> {
     world: &'a World,
-    placed: &'a [Placed],
-    drafts: &'a Drafts,
+    drafts: &'a Drafts<'a>,
     /// Where each address that changes is afterwards.
     addresses: FxHashMap<Address, Address>,
 }
 
 /// The new text of each file that changes, or `None` if it goes.
-pub(super) fn texts(
-    world: &World,
-    placed: &[Placed],
-    drafts: Drafts,
-    documents: &[String],
-) -> Vec<(String, Option<String>)> {
-    let mut rebase = Rebase { world, placed, drafts: &drafts, addresses: FxHashMap::default() };
+pub(super) fn texts(drafts: &Drafts, documents: &[String]) -> Vec<(String, Option<String>)> {
+    let Drafts { world, placed, .. } = drafts;
+    let mut rebase = Rebase { world, drafts, addresses: FxHashMap::default() };
     rebase.addresses = rebase.new_addresses();
     let mut texts: Vec<_> = (drafts.files.iter())
         .map(|(path, pieces)| (path.clone(), (!pieces.is_empty()).then(|| rebase.write(path, pieces))))
@@ -73,10 +65,11 @@ impl Rebase<'_> {
         pieces: &[Piece],
         mut copy: impl FnMut(&str, &Document, Range<usize>, usize) -> String,
     ) -> String {
-        let origins = pieces
-            .iter()
-            .filter_map(|piece| if let Piece::Copy(from, _) = piece { Some(&**from) } else { None });
-        let model = std::iter::once(path).chain(origins).find_map(|path| document_at(self.world, path));
+        let origin = |piece: &Piece| match piece {
+            Piece::Copy(from, _) => document_at(self.world, from),
+            _ => None,
+        };
+        let model = document_at(self.world, path).or_else(|| pieces.iter().find_map(origin));
         let is_crlf = |document: &Document| document.source.contains("\r\n");
         let has_crlf = model.is_some_and(|model| is_crlf(&model));
         let converted =
@@ -128,7 +121,7 @@ impl Rebase<'_> {
         }
         // A link to a file that keeps a pointer still works, and mending it would only swell the diff.
         let is_deleted = |one: &&Placed| self.drafts.files.get(&one.source).is_some_and(Vec::is_empty);
-        for one in self.placed.iter().filter(is_deleted) {
+        for one in self.drafts.placed.iter().filter(is_deleted) {
             addresses.insert((one.source.clone(), String::new()), (one.target.clone(), String::new()));
         }
         addresses.retain(|old, new| old != new);
@@ -137,7 +130,7 @@ impl Rebase<'_> {
 
     /// A range of the file `from`, as it has to read in the file `to`.
     fn copy(&self, from: &str, document: &Document, span: Range<usize>, to: &str) -> String {
-        let mut edits = imports::edits(self.world, self.placed, self.drafts, from, document, to);
+        let mut edits = imports::edits(self.drafts, from, &span, to);
         edits.extend(links(document).spans.iter().filter_map(|(range, form)| {
             let written = Some(&document.source[range.clone()]).filter(|_| span.contains(&range.start))?;
             let new = match form {
@@ -167,11 +160,8 @@ impl Rebase<'_> {
 
     fn url(&self, written: &str, from: &str, to: &str) -> Option<String> {
         let (path, suffix) = written.split_at(written.find(['#', '?']).unwrap_or(written.len()));
-        if written.is_empty()
-            || path.contains([':', '{', '$'])
-            || path.starts_with("//")
-            || path.starts_with('~')
-        {
+        let is_elsewhere = path.contains([':', '{', '$']) || path.starts_with("//") || path.starts_with('~');
+        if written.is_empty() || is_elsewhere {
             return None;
         }
         let (decoded, is_rooted) = (percent_decode_str(path).decode_utf8_lossy(), path.starts_with('/'));
@@ -199,8 +189,7 @@ impl Rebase<'_> {
         let (path, anchor) = written.split_once('#').unwrap_or((written, ""));
         let mut paths = [parent(from), ""].into_iter().filter_map(|dir| join(dir, path));
         let path = paths.find(|path| self.world.snapshot().node(path).is_some())?;
-        let (file, anchor) =
-            self.moved(&path, anchor).filter(|_| !ctxgate_context::claude::is_directory_file(written))?;
+        let (file, anchor) = self.moved(&path, anchor).filter(|_| !claude::is_directory_file(written))?;
         Some(if anchor.is_empty() { file.clone() } else { format!("{file}#{anchor}") })
     }
 }

@@ -1,11 +1,10 @@
 //! Decides about each unit of a file, from the top down. The largest with evidence and no blocker gets the move.
 
 use ctxgate_context::{
-    Task, Tokens, World, claude, file_name, parent,
+    Task,
     pattern::{rule_matches, rule_patterns},
     snapshot::Ignored,
 };
-use ctxgate_policy::text::is_prose;
 
 use super::{
     evidence::{self, Scope, Subject},
@@ -14,9 +13,9 @@ use super::{
     unit::{Candidate, Unit},
 };
 use crate::{
-    apply::has_other_readers,
+    apply::{has_other_readers, rule_path},
     generated, outline,
-    plan::{Destination, Move},
+    prelude::*,
 };
 
 /// A shorter text is not worth a file of its own.
@@ -130,7 +129,7 @@ impl<'a> Adviser<'a> {
         let stated = scope.clone().filter(|scope| scope.is_stated).map(|scope| {
             let is_inherited = above.scope.as_ref().is_some_and(|(outer, _)| outer.why == scope.why);
             let why = if is_inherited {
-                scope.why.clone()
+                scope.why
             } else {
                 format!("it is part of {}: {}", unit.name(), scope.why)
             };
@@ -141,17 +140,12 @@ impl<'a> Adviser<'a> {
             true => FileKind::Topical,
             false => above.file,
         };
-        let passed_on = Inherited {
-            is_moved: above.is_moved || suggestion.is_some(),
-            file,
-            topic,
-            scope: shared.or(stated),
-        };
+        let is_moved = above.is_moved || suggestion.is_some();
         let unit = &mut candidate.unit;
         unit.task_share = scope.as_ref().and_then(|scope| self.task_share(&scope.patterns));
         unit.evidence = scope.map(|scope| scope.why).into_iter().chain(reference).collect();
         (unit.blockers, unit.suggestion) = (blockers, suggestion);
-        passed_on
+        Inherited { is_moved, file, topic, scope: shared.or(stated) }
     }
 
     fn scoped_move(&self, unit: &Unit, scope: &Scope, shared_rule: Option<String>) -> Move {
@@ -170,19 +164,15 @@ impl<'a> Adviser<'a> {
             blockers.push("it is not all in English, so ctxgate cannot tell what has to stay".into());
         }
         if let Some(range) = generated::within(document, &candidate.span) {
-            blockers
-                .push(format!("a program writes the text from line {} on", document.line_of(range.start)));
+            let line = document.line_of(range.start);
+            blockers.push(format!("a program writes the text from line {line} on"));
         }
         let counts = |topic: &str| !is_manual || topic != guards::COMMANDS;
-        blockers.extend(
-            topic
-                .filter(|topic| counts(topic))
-                .map(|topic| format!("it is about {topic}, which no file triggers")),
-        );
-        for (at, own) in guards::topics(&candidate.reading)
-            .into_iter()
-            .filter(|(_, own)| Some(*own) != topic && counts(own))
-        {
+        if let Some(topic) = topic.filter(|topic| counts(topic)) {
+            blockers.push(format!("it is about {topic}, which no file triggers"));
+        }
+        let topics = guards::topics(&candidate.reading);
+        for (at, own) in topics.into_iter().filter(|(_, own)| Some(*own) != topic && counts(own)) {
             let line = document.line_of(candidate.span.start + at);
             blockers.push(format!("line {line} is about {own}, which no file triggers"));
         }
@@ -219,8 +209,4 @@ impl<'a> Adviser<'a> {
         let percent = (loading.count() * 100).checked_div(self.tasks.len())?;
         Some(percent as f64 / 100.0)
     }
-}
-
-fn rule_path(name: &str) -> String {
-    format!("{}/{}/{name}.md", claude::DIR, claude::RULES)
 }

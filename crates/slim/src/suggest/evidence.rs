@@ -2,18 +2,16 @@
 //!
 //! A title that merely matches a directory's name is no evidence, and neither are identifiers alone.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use ctxgate_context::claude;
-use ctxgate_context::{Document, document::Yaml, pattern::rule_patterns};
-use ctxgate_policy::{count, text::is_prose};
+use ctxgate_context::{document::Yaml, pattern::rule_patterns};
+use ctxgate_policy::count;
 
 use super::{
     guards,
     inventory::{Inventory, as_path},
     languages,
-    reading::{Reading, is_among, words},
+    reading::{Reading, has_any, is_among, words},
 };
+use crate::prelude::*;
 
 /// More areas than this are the whole repository.
 const MAX_AREAS: usize = 4;
@@ -36,6 +34,10 @@ pub(super) struct Scope {
 }
 
 impl Scope {
+    fn stated(patterns: Vec<String>, why: impl Into<String>) -> Self {
+        Self { patterns, why: why.into(), is_stated: true }
+    }
+
     pub fn covers(&self, other: &Self) -> bool {
         other.patterns.iter().all(|pattern| self.patterns.contains(pattern))
     }
@@ -65,20 +67,17 @@ pub(super) fn declared(document: &Document) -> Option<Scope> {
         let is_always = matches!(frontmatter.get("alwaysApply"), Some(Yaml::Bool(true)));
         let why = format!("its frontmatter names files under `{key}`, which Claude Code ignores");
         let is_narrow = !patterns.is_empty() && !patterns.iter().any(|it| matches!(&**it, "*" | "**/*"));
-        (is_narrow && !is_always).then_some(Scope { patterns, why, is_stated: true })
+        (is_narrow && !is_always).then_some(Scope::stated(patterns, why))
     })
 }
 
 impl Subject<'_> {
     /// By the best evidence that there is.
     pub fn scope(&self) -> Option<Scope> {
-        let stated = |(patterns, why)| Scope { patterns, why, is_stated: true };
-        let inferred = |(patterns, why)| Scope { patterns, why, is_stated: false };
-        let by_author =
+        let by_title =
             self.path_in_title().or_else(|| self.tests_in_title()).or_else(|| self.language_in_title());
-        let scope = by_author.or_else(|| self.opening_words()).map(stated);
-        let scope = scope.or_else(|| self.code_in_title().map(stated));
-        let scope = scope.or_else(|| self.named_paths().or_else(|| self.fences()).map(inferred));
+        let stated = by_title.or_else(|| self.opening_words()).or_else(|| self.code_in_title());
+        let scope = stated.or_else(|| self.named_paths()).or_else(|| self.fences());
         scope.filter(|scope| !scope.patterns.is_empty())
     }
 
@@ -86,44 +85,47 @@ impl Subject<'_> {
         if self.inventory.is_dir(path) { format!("/{path}/**") } else { format!("/{path}") }
     }
 
-    fn path_in_title(&self) -> Option<(Vec<String>, String)> {
+    /// For the files that a code span stands for, by their extension or their name.
+    fn patterns_for(&self, name: &str) -> Vec<String> {
+        if let Some(extension) = name.strip_prefix("*.").or(name.strip_prefix("**/*.")) {
+            return vec![format!("**/*.{extension}")];
+        }
+        self.inventory.paths_of(name, self.dir).iter().take(5).map(|path| self.pattern_of(path)).collect()
+    }
+
+    fn path_in_title(&self) -> Option<Scope> {
         let names = self.title.split([' ', '(', ')', ',']).filter(|name| name.contains('/'));
         let paths: Vec<String> = names.filter_map(|name| self.inventory.exact(name, self.dir)).collect();
-        let why = format!(
-            "its heading names {}",
-            paths.first().filter(|path| !is_prose(path) && !path.starts_with(claude::DIR))?
-        );
+        let first = paths.first().filter(|path| !is_prose(path) && !path.starts_with(claude::DIR))?;
         // The code at the root that it speaks of, such as a `main` file, belongs to it.
         let named = self.reading.names().filter_map(|name| self.inventory.exact(name, ""));
         let at_root: BTreeSet<String> = named.filter(|path| !path.contains('/') && is_source(path)).collect();
-        Some((paths.iter().chain(&at_root).map(|path| self.pattern_of(path)).collect(), why))
+        let patterns = paths.iter().chain(&at_root).map(|path| self.pattern_of(path));
+        Some(Scope::stated(patterns.collect(), format!("its heading names {first}")))
     }
 
-    fn tests_in_title(&self) -> Option<(Vec<String>, String)> {
-        let is_test = |word: &String| is_among("test tests testing e2e pytest jest vitest playwright", word);
-        words(self.title).iter().find(|word| is_test(word))?;
+    fn tests_in_title(&self) -> Option<Scope> {
+        has_any(self.title, "test tests testing e2e pytest jest vitest playwright").then_some(())?;
         let mut patterns: Vec<String> = self.inventory.tests.iter().cloned().collect();
         let sources = self.inventory.source_patterns();
         // Rust keeps its unit tests in the source files.
         if guards::asks_for_tests(self.reading) || sources.iter().any(|pattern| pattern == "**/*.rs") {
             patterns.retain(|pattern| pattern.ends_with("/**"));
             patterns.extend(sources);
-            return Some((
-                patterns,
-                "its title is about tests, which changes to source files need too".into(),
-            ));
+            let why = "its title is about tests, which changes to source files need too";
+            return Some(Scope::stated(patterns, why));
         }
-        Some((patterns, "its title is about tests".into()))
+        Some(Scope::stated(patterns, "its title is about tests"))
     }
 
-    fn language_in_title(&self) -> Option<(Vec<String>, String)> {
+    fn language_in_title(&self) -> Option<Scope> {
         let named = languages::in_title(&words(self.title));
         let why = format!("its title is about {}", named.first()?.name);
-        Some((named.iter().filter_map(|language| self.inventory.pattern_for(language)).collect(), why))
+        Some(Scope::stated(named.iter().filter_map(|it| self.inventory.pattern_for(it)).collect(), why))
     }
 
     /// "Read this before editing X", or "Applies to: X". "Read X before editing" says nothing about this text.
-    fn opening_words(&self) -> Option<(Vec<String>, String)> {
+    fn opening_words(&self) -> Option<Scope> {
         let opening = self.reading.sentences.iter().skip_while(|it| it.is_heading).take(OPENING);
         opening.filter(|sentence| !sentence.is_heading).find_map(|sentence| {
             let is_label =
@@ -137,42 +139,30 @@ impl Subject<'_> {
             ]);
             let has_files =
                 sentence.has_any("editing changing modifying touching working edit change touch to");
-            let patterns = sentence.code.iter().map(|name| {
-                match name.strip_prefix("*.").or(name.strip_prefix("**/*.")) {
-                    Some(extension) => vec![format!("**/*.{extension}")],
-                    None => self
-                        .inventory
-                        .paths_of(name, self.dir)
-                        .iter()
-                        .take(5)
-                        .map(|path| self.pattern_of(path))
-                        .collect(),
-                }
-            });
-            let patterns: Vec<String> = patterns.flatten().collect();
+            let patterns: Vec<String> =
+                sentence.code.iter().flat_map(|name| self.patterns_for(name)).collect();
             let why = format!("it says that it is for {}", patterns.first()?.trim_start_matches('/'));
-            (is_label || is_of_itself && has_files).then_some((patterns, why))
+            (is_label || is_of_itself && has_files).then_some(Scope::stated(patterns, why))
         })
     }
 
     /// The title alone could also be about prose or people, so the text has to speak of code too.
-    fn code_in_title(&self) -> Option<(Vec<String>, String)> {
-        words(self.title).iter().find(|word| is_among(ON_WRITING_CODE, word))?;
+    fn code_in_title(&self) -> Option<Scope> {
+        has_any(self.title, ON_WRITING_CODE).then_some(())?;
         let sentences = &self.reading.sentences;
         let on_code = sentences.iter().filter(|sentence| sentence.has_any(PARTS_OF_CODE)).count();
-        let mut patterns = self.inventory.source_patterns();
+        let sources = self.inventory.source_patterns();
         // It may also govern files that are no source, such as a style sheet or a query.
         let others =
             languages::in_title(&sentences.iter().flat_map(|it| it.words.clone()).collect::<Vec<_>>());
-        let others: Vec<_> =
-            others.iter().filter_map(|language| self.inventory.pattern_for(language)).collect();
-        patterns.extend(others.into_iter().filter(|it| !self.inventory.source_patterns().contains(it)));
-        (on_code >= 3 && on_code * 10 >= sentences.len())
-            .then(|| (patterns, "it is about how code is written".into()))
+        let others = others.iter().filter_map(|language| self.inventory.pattern_for(language));
+        let patterns = sources.iter().cloned().chain(others.filter(|it| !sources.contains(it))).collect();
+        let is_on_code = on_code >= 3 && on_code * 10 >= sentences.len();
+        is_on_code.then(|| Scope::stated(patterns, "it is about how code is written"))
     }
 
     /// Documents are left out: a text refers to them, and is not about them.
-    fn named_paths(&self) -> Option<(Vec<String>, String)> {
+    fn named_paths(&self) -> Option<Scope> {
         let names: BTreeSet<&str> =
             self.reading.names().filter(|name| as_path(name).is_some_and(is_code)).collect();
         let (mut votes, mut ambiguous, mut paths) = (BTreeMap::<String, usize>::new(), Vec::new(), 0);
@@ -218,35 +208,34 @@ impl Subject<'_> {
         let titled = headings.flat_map(|it| &it.code).filter_map(|name| self.inventory.exact(name, self.dir));
         let others: BTreeSet<String> =
             titled.filter(|path| !votes.contains_key(self.inventory.area_of(path))).collect();
-        let why = format!(
-            "{inside} of the {total} files and directories that it names are in {}",
-            areas.join(", ")
-        );
+        let areas = areas.join(", ");
+        let why = format!("{inside} of the {total} files and directories that it names are in {areas}");
         let is_good = agrees && is_dense && is_spread && patterns.len() <= MAX_AREAS;
         let others = others.iter().map(|path| self.pattern_of(path));
-        is_good.then(|| (patterns.into_iter().chain(others).collect(), why))
+        is_good.then(|| Scope {
+            patterns: patterns.into_iter().chain(others).collect(),
+            why,
+            is_stated: false,
+        })
     }
 
-    fn fences(&self) -> Option<(Vec<String>, String)> {
-        let code: Vec<_> = self
-            .reading
-            .fences
-            .iter()
-            .filter_map(|it| Some((languages::of_fence(&it.language)?, it.text.len())))
-            .collect();
+    fn fences(&self) -> Option<Scope> {
+        let fences = self.reading.fences.iter();
+        let code: Vec<_> =
+            fences.filter_map(|it| Some((languages::of_fence(&it.language)?, it.text.len()))).collect();
         let (language, _) = code.first()?;
         let bytes: usize = code.iter().map(|(_, bytes)| bytes).sum();
-        let is_about_code =
-            words(self.title).iter().any(|word| is_among(ON_WRITING_CODE, word) || is_among(ON_DESIGN, word));
+        let is_about_code = has_any(self.title, ON_WRITING_CODE) || has_any(self.title, ON_DESIGN);
         let is_enough = is_about_code || code.len() >= 2 && bytes * 4 >= self.reading.bytes;
         let mut patterns = vec![self.inventory.pattern_for(language)?];
         let mut why = format!("its examples are all in {}", language.name);
         // Examples in one language do not confine a rule about design to that language.
-        if is_about_code && self.inventory.source_patterns().contains(&patterns[0]) {
-            (patterns, why) =
-                (self.inventory.source_patterns(), format!("it is about how code is written, and {why}"));
+        let sources = self.inventory.source_patterns();
+        if is_about_code && sources.contains(&patterns[0]) {
+            (patterns, why) = (sources, format!("it is about how code is written, and {why}"));
         }
-        (is_enough && code.iter().all(|(other, _)| other.name == language.name)).then_some((patterns, why))
+        let is_one_language = code.iter().all(|(other, _)| other.name == language.name);
+        (is_enough && is_one_language).then_some(Scope { patterns, why, is_stated: false })
     }
 
     /// Why it is something to look up, if it is.
@@ -259,9 +248,7 @@ impl Subject<'_> {
         let (tree_bytes, tree_lines) =
             trees.fold((0, 0), |sum, it| (sum.0 + it.text.len(), sum.1 + it.text.lines().count()));
         let is_most = |bytes: usize| bytes * 10 >= reading.bytes * 7;
-        let is_procedure = words(self.title)
-            .iter()
-            .any(|word| is_among("adding creating how steps procedure migrating upgrading", word));
+        let is_procedure = has_any(self.title, "adding creating how steps procedure migrating upgrading");
         if is_procedure && reading.steps.0 >= 6 && is_most(reading.steps.1) {
             return Some(format!("it is a procedure of {} steps", reading.steps.0));
         }

@@ -1,6 +1,6 @@
 //! What has to load at launch, because no read of a file would bring it in when it is needed.
 
-use super::reading::{Reading, Sentence, is_among, words};
+use super::reading::{Reading, Sentence, has_any, is_among, words};
 
 struct Topic {
     name: &'static str,
@@ -85,12 +85,8 @@ const FOREIGN: &str = "und der das nicht ist für mit wird werden oder bei nie i
 /// Whether the guards can read a unit. They know English alone.
 pub(super) fn is_english(reading: &Reading) -> bool {
     let is_foreign = |sentence: &Sentence| {
-        let other_letters = sentence
-            .words
-            .iter()
-            .flat_map(|word| word.chars())
-            .filter(|&c| c > '\u{24f}' && c.is_alphabetic());
-        let other_letters = other_letters.count();
+        let letters = sentence.words.iter().flat_map(|word| word.chars()).filter(|c| c.is_alphabetic());
+        let other_letters = letters.filter(|&c| c > '\u{24f}').count();
         let own_words = sentence.words.iter().filter(|word| word.is_ascii()).count();
         let count = |list| sentence.words.iter().filter(|word| is_among(list, word)).count();
         other_letters >= 8 && other_letters > 2 * own_words || count(FOREIGN) > count(ENGLISH).max(1)
@@ -114,15 +110,17 @@ pub(super) fn topic_of_title(title: &str) -> Option<&'static str> {
 }
 
 fn topic_of_words(words: &[String]) -> Option<&'static str> {
-    TOPICS
-        .iter()
-        .find(|topic| words.iter().any(|word| is_among(topic.in_title, word)))
-        .map(|topic| topic.name)
+    let topic = TOPICS.iter().find(|topic| words.iter().any(|word| is_among(topic.in_title, word)))?;
+    Some(topic.name)
 }
 
 fn is_command(code: &str) -> bool {
     let mut steps = code.trim_start_matches("$ ").split("&& ");
     steps.any(|step| step.split_once(' ').is_some_and(|(tool, _)| is_among(TOOLS, tool)))
+}
+
+fn names_a_command(sentence: &Sentence) -> bool {
+    sentence.code.iter().any(|code| is_command(code))
 }
 
 /// Whether a sentence tells the agent which of its own tools to reach for, which it does before any read.
@@ -140,8 +138,8 @@ fn topic_of(sentence: &Sentence) -> Option<&'static str> {
         sentence.has_order_about(topic.in_order)
             || (is_order || !sentence.is_entry) && sentence.has_phrase(topic.phrases)
     };
-    let gives_command = (is_order || sentence.has_any("run") && !sentence.is_entry)
-        && sentence.code.iter().any(|code| is_command(code));
+    let gives_command =
+        (is_order || sentence.has_any("run") && !sentence.is_entry) && names_a_command(sentence);
     let named = TOPICS.iter().find(is_about).map(|topic| topic.name);
     named.or(gives_command.then_some(COMMANDS)).or(chooses_a_tool(sentence).then_some(WORKFLOW))
 }
@@ -154,7 +152,7 @@ pub(super) fn topics(reading: &Reading) -> Vec<(usize, &'static str)> {
     });
     let commands = reading.names().filter(|code| is_command(code)).count();
     let is_dense = commands >= 2 && commands * BYTES_PER_COMMAND >= reading.bytes;
-    let listed = reading.sentences.iter().find(|it| is_dense && it.code.iter().any(|code| is_command(code)));
+    let listed = reading.sentences.iter().find(|it| is_dense && names_a_command(it));
     let commands = shell.map(|fence| fence.at).chain(listed.map(|sentence| sentence.at));
     let mut found: Vec<(usize, &str)> = Vec::new();
     for (at, topic) in in_prose.chain(commands.map(|at| (at, COMMANDS))) {
@@ -177,10 +175,7 @@ pub(super) fn is_product_manual(reading: &Reading, introduction: &[String]) -> b
             && introduction.windows(name.len()).any(|own| own == name)
     };
     let of_product = commands.iter().filter(|program| is_product(program)).count();
-    let is_for_work = reading
-        .sentences
-        .iter()
-        .any(|it| it.has_any("test tests lint") && it.code.iter().any(|code| is_command(code)));
+    let is_for_work = reading.sentences.iter().any(|it| it.has_any("test tests lint") && names_a_command(it));
     of_product >= 10
         && of_product * 2 > commands.len()
         && !is_for_work
@@ -207,8 +202,7 @@ pub(super) fn has_guarded_heading(reading: &Reading) -> bool {
 
 /// Whether a title says that its text is for every task.
 pub(super) fn is_for_every_task(title: &str) -> bool {
-    let list = "critical mandatory always never general golden overview purpose stack";
-    words(title).iter().any(|word| is_among(list, word))
+    has_any(title, "critical mandatory always never general golden overview purpose stack")
 }
 
 /// Whether a text about tests also asks for them, or puts them beside the code, and so speaks to whoever

@@ -1,14 +1,12 @@
 //! What a repository has of the things that its instructions name, found in one pass over its file names.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use ctxgate_context::{Snapshot, extension, file_name, join, snapshot::Kind, upwards};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ctxgate_context::{extension, snapshot::Kind, upwards};
 
 use super::{
     languages::{self, Language},
     reading::is_among,
 };
+use crate::prelude::*;
 
 const MANIFESTS: &str = "package.json Cargo.toml go.mod pyproject.toml setup.py pom.xml build.gradle build.gradle.kts \
     Gemfile composer.json pubspec.yaml Package.swift mix.exs";

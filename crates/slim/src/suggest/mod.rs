@@ -14,10 +14,12 @@ mod unit;
 use std::cmp::Reverse;
 
 use adviser::Adviser;
-use ctxgate_context::{FileId, Task, World};
+use ctxgate_context::Task;
 use inventory::Inventory;
 use rayon::prelude::*;
 pub use unit::Unit;
+
+use crate::prelude::*;
 
 /// The units of `files`, costliest first.
 pub fn units(world: &World, files: &[FileId], tasks: &[Task]) -> Vec<Unit> {

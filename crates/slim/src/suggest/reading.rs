@@ -14,9 +14,16 @@ pub(super) fn words(text: &str) -> Vec<String> {
     words.filter(|word| !word.is_empty()).map(|word| word.to_lowercase().replace('’', "'")).collect()
 }
 
+/// Whether one of the [`words`] of a text is in such a list.
+pub(super) fn has_any(text: &str, list: &str) -> bool {
+    words(text).iter().any(|word| is_among(list, word))
+}
+
 /// A sentence that opens with one of these is an order.
 const ORDERS: &str =
     "use run prefer keep ensure ask write follow no only before after store put sign open install";
+/// So is one that has one of these anywhere.
+const COMMANDING: &str = "never always must don't should shall required mandatory forbidden avoid";
 
 #[derive(Default)]
 pub(super) struct Sentence {
@@ -61,17 +68,13 @@ impl Sentence {
 
     fn order_words(&self) -> impl Iterator<Item = usize> {
         (0..self.words.len()).filter(|&at| {
-            let next = self.words.get(at + 1).map_or("", String::as_str);
-            is_among(
-                "never always must don't should shall required mandatory forbidden avoid",
-                &self.words[at],
-            ) || matches!(
-                (&*self.words[at], next),
-                ("do", "not")
-                    | ("make", "sure")
-                    | ("use", "before")
-                    | ("before", "you" | "committing" | "each" | "every")
-            ) || at == 0 && !self.is_entry && is_among(ORDERS, &self.words[0])
+            match (&*self.words[at], self.words.get(at + 1).map_or("", String::as_str)) {
+                ("do", "not") | ("make", "sure") | ("use", "before") => true,
+                ("before", "you" | "committing" | "each" | "every") => true,
+                (word, _) => {
+                    is_among(COMMANDING, word) || at == 0 && !self.is_entry && is_among(ORDERS, word)
+                }
+            }
         })
     }
 }

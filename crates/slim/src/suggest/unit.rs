@@ -1,22 +1,15 @@
 //! Splits a file into units.
 
-use std::ops::Range;
-
-use ctxgate_context::{FileId, Tokens, World, file_name};
-use ctxgate_policy::{Masked, text::is_prose};
-use serde::Serialize;
+use ctxgate_policy::Masked;
 
 use super::reading::Reading;
-use crate::{
-    outline,
-    plan::{Destination, Move},
-};
+use crate::{outline, prelude::*};
 
 /// No more sections of one file are looked at.
 const MAX_SECTIONS: usize = 2000;
 
 /// A whole file, or a heading with its subsections.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Unit {
     pub path: String,
     pub line: usize,
@@ -51,15 +44,8 @@ impl Unit {
 
     pub fn move_to(&self, to: Destination) -> Move {
         let (line, heading) = (self.level > 0).then(|| (self.line, self.heading.clone())).unzip();
-        Move {
-            file: self.path.clone(),
-            line,
-            heading,
-            to,
-            paths: Vec::new(),
-            target: None,
-            description: None,
-        }
+        let file = self.path.clone();
+        Move { file, line, heading, to, paths: Vec::new(), target: None, description: None }
     }
 
     /// Its heading in quotes, or its path.
@@ -86,19 +72,8 @@ pub(super) fn candidates(world: &World, file: FileId) -> Vec<Candidate> {
     let sections = if parts.is_empty() { Vec::new() } else { Masked::new(&[&path], document).sections() };
     let candidate = |title: &str, span: Range<usize>, line, heading: &str, tokens, level| {
         let end = document.line_of(span.end.saturating_sub(1));
-        let (path, heading, evidence, blockers) = (path.clone(), heading.into(), Vec::new(), Vec::new());
-        let unit = Unit {
-            path,
-            line,
-            end,
-            heading,
-            tokens,
-            evidence,
-            blockers,
-            task_share: None,
-            suggestion: None,
-            level,
-        };
+        let unit =
+            Unit { path: path.clone(), line, end, heading: heading.into(), tokens, level, ..Unit::default() };
         let reading =
             if is_prose(&unit.path) { Reading::of(&visible[span.clone()]) } else { Reading::default() };
         Candidate { unit, file, title: title.into(), span, reading }
@@ -118,14 +93,8 @@ pub(super) fn candidates(world: &World, file: FileId) -> Vec<Candidate> {
         let Some(section) = sections.iter().find(|section| section.line == part.line) else { continue };
         open.retain(|depth| *depth < part.depth);
         open.push(part.depth);
-        all.push(candidate(
-            &part.title,
-            part.span.clone(),
-            part.line,
-            &section.heading,
-            section.tokens,
-            open.len(),
-        ));
+        let (span, level) = (part.span.clone(), open.len());
+        all.push(candidate(&part.title, span, part.line, &section.heading, section.tokens, level));
     }
     all
 }

@@ -1,21 +1,27 @@
-//! The reports of `slim` and `tighten`.
+//! The reports of the commands that rewrite files: `fix`, `slim` and `tighten`.
 
-use ctxgate_context::Tokens;
-use ctxgate_engine::slim::{Account, Figures, Note, Plan, Proven, Survey, Unit};
-use ctxgate_policy::Finding;
-use serde::Serialize;
+use ctxgate_engine::{
+    fix,
+    slim::{Account, Figures, Note, Plan, Proven, Survey},
+    tighten::Tightened,
+};
+
+use crate::prelude::*;
+
+/// What `fix` did, or would do.
+pub struct Repairs {
+    pub root: String,
+    pub written: bool,
+    pub plan: fix::Plan,
+    pub all: bool,
+}
 
 /// What loads at launch, and what could leave it.
 #[derive(Serialize)]
 pub struct Slim {
     pub root: String,
-    pub saved_by_fix: Tokens,
     #[serde(flatten)]
-    pub figures: Figures,
-    pub units: Vec<Unit>,
-    /// The costliest launch, if it is elsewhere and over its budget.
-    #[serde(skip)]
-    pub costlier: Option<(String, Tokens)>,
+    pub survey: Survey,
     /// Where the suggestions were written.
     #[serde(skip)]
     pub plan_file: Option<String>,
@@ -45,16 +51,9 @@ pub struct ChangedFile {
     pub diff: String,
 }
 
-impl Slim {
-    pub fn new(root: String, survey: Survey, plan_file: Option<String>, all: bool) -> Self {
-        let Survey { units, figures, saved_by_fix, costlier } = survey;
-        Self { root, saved_by_fix, figures, units, costlier, plan_file, all }
-    }
-}
-
 impl Slimmed {
     pub fn new(root: String, plan: &Plan, proven: Proven, written: bool) -> Self {
-        let Proven { rewrites, figures, account, notes, warnings } = proven;
+        let Proven { rewrites, figures, account: text, notes, warnings: findings } = proven;
         let files = rewrites.iter().map(|rewrite| ChangedFile {
             path: rewrite.path.clone(),
             status: match (&rewrite.before, &rewrite.after) {
@@ -69,10 +68,10 @@ impl Slimmed {
             written,
             moves: plan.moves.len(),
             figures,
-            text: account,
+            text,
             files: files.collect(),
             notes,
-            findings: warnings,
+            findings,
         }
     }
 }
@@ -83,5 +82,5 @@ pub struct Tighten {
     pub root: String,
     pub written: bool,
     #[serde(flatten)]
-    pub changes: ctxgate_engine::tighten::Tightened,
+    pub changes: Tightened,
 }
