@@ -25,7 +25,7 @@ impl StateCheck for InvalidSettings {
 
 impl InvalidSettings {
     fn dropped(&self, side: &Side, file: &SettingsFile) -> Option<Finding> {
-        let (name, source) = (side.show(&file.path), &file.source);
+        let (name, source) = (side.show(&file.path), &file.document.source);
         let finding = |spot, subject: &str, fault: &str| {
             let loss =
                 if file.layer == Layer::Managed && subject != "syntax" { "a key of" } else { "all of" };

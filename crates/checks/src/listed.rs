@@ -17,7 +17,7 @@ impl Affected {
         let (older, newer) = (change.older.world, change.newer.world);
         let settings = |world: &World| {
             let files = world.layout().settings_files().into_iter();
-            files.map(|file| (file.path.clone(), file.source.clone())).collect::<Vec<_>>()
+            files.map(|file| (file.path.clone(), file.document.source.clone())).collect::<Vec<_>>()
         };
         if !change.keeps_layout()
             && newer.folders().files().next().is_some()

@@ -1,6 +1,5 @@
 use std::cell::LazyCell;
 
-use ctxgate_context::snapshot::is_notable_name;
 use ctxgate_policy::text::is_prose_extension;
 
 use crate::prelude::*;
@@ -70,7 +69,7 @@ fn right_name(path: &str) -> Option<String> {
     }
     let lower = name.to_lowercase();
     match &*lower {
-        _ if !is_notable_name(name.as_bytes()) || lower == claude::DIR => None,
+        _ if !claude::is_notable_name(name.as_bytes()) || lower == claude::DIR => None,
         _ if lower.contains("local") => {
             join(if file_name(dir) == claude::DIR { parent(dir) } else { dir }, claude::LOCAL_INSTRUCTIONS)
         }

@@ -6,9 +6,9 @@ use std::{
 };
 
 use ctxgate_context::{
-    AbsPath, Resolved, Snapshot, View, World, claude,
+    AbsPath, Snapshot, View, World, claude,
     document::decode,
-    snapshot::{Content, Edit, Edits, Ignored, Kind},
+    snapshot::{Edit, Edits, Ignored, Kind},
 };
 use ctxgate_policy::{Finding, text::with_lf};
 
@@ -50,7 +50,8 @@ impl WorktreeFiles {
     pub fn new(name: String, world: &World, is_sparse: bool) -> Self {
         let (layout, view, snapshot) = (world.layout(), world.view(), world.snapshot());
         let files = layout.file_ids().map(|id| (&layout.file(id).real, &world.document(id).source));
-        let files = files.chain(layout.settings_files().into_iter().map(|file| (&file.path, &file.source)));
+        let files =
+            files.chain(layout.settings_files().into_iter().map(|file| (&file.path, &file.document.source)));
 
         let shared = files.filter_map(|(path, text)| Some((view.root.relative(path)?, text)));
         let shared = shared.filter(|(path, _)| !claude::is_local(path) && snapshot.node(path).is_some());
@@ -94,11 +95,8 @@ impl WorktreeFiles {
             return self.shared.get(path).map(ToString::to_string);
         }
         let disk = self.view.disk.as_ref()?;
-        let Resolved::File(real, _) = disk.resolve(&self.view.root.join(path)) else {
-            return None;
-        };
-        let Content::Bytes(bytes) = disk.read(&real)? else { return None };
-        Some(decode(&bytes).into_owned())
+        let (real, _) = disk.resolve(&self.view.root.join(path)).into_file()?;
+        Some(decode(&disk.read(&real)?.into_bytes()?).into_owned())
     }
 }
 

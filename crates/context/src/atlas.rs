@@ -1,45 +1,12 @@
 //! Every directory's contexts, as a tree that shares its unchanged parts with the previous commit's.
 
-use std::sync::{
-    Arc, OnceLock, PoisonError,
-    atomic::{AtomicUsize, Ordering::Relaxed},
-};
-
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-
 use crate::{
-    FileId, Load, Reader, Tokens, World, limits,
+    Context, Reader, World,
     pattern::{Cursor, Name, SetId},
+    prelude::*,
     session::rule_of,
     snapshot::{Dir, Entries},
 };
-
-/// What is loaded after a launch, or after a launch at the root and one read.
-pub struct Context {
-    /// Dense within a layout, but in no fixed order: nothing that is shown may depend on it.
-    pub(crate) id: usize,
-    pub(crate) launch: Option<Arc<Context>>,
-    pub(crate) loads: Vec<Load>,
-}
-
-impl Context {
-    pub fn id(&self) -> usize {
-        self.id
-    }
-
-    pub fn loads(&self) -> impl Iterator<Item = &Load> + Clone {
-        self.launch.iter().flat_map(|launch| &launch.loads).chain(&self.loads)
-    }
-
-    pub fn files(&self) -> impl Iterator<Item = FileId> + Clone {
-        self.loads().map(|load| load.file)
-    }
-
-    pub fn contains(&self, file: FileId) -> bool {
-        self.files().any(|id| id == file)
-    }
-}
 
 /// One directory.
 pub struct Area {
@@ -92,20 +59,16 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    pub(crate) fn build(world: &World, previous: Option<&Arc<Area>>) -> Self {
-        let reading = world.reading();
-        let survey = Survey { world, matches: AtomicUsize::new(0) };
-        Self {
-            root: survey.area(world.snapshot().root(), &reading.at(""), previous, None),
-            groups: OnceLock::new(),
-        }
+    /// `previous` is an earlier survey of the same directory.
+    pub(crate) fn survey(world: &World, dir: &Arc<Dir>, previous: Option<&Arc<Area>>) -> Self {
+        let survey = Survey { world, matches: Tally::default() };
+        let root = survey.area(dir, &world.reading().at(&dir.path), previous, None);
+        Self { root, groups: OnceLock::new() }
     }
 
     /// Only `dir` and what is under it, surveyed afresh. Its contexts have no [`Costs`].
     pub fn under(world: &World, dir: &str) -> Option<Self> {
-        let survey = Survey { world, matches: AtomicUsize::new(0) };
-        let root = survey.area(world.snapshot().dir(dir)?, &world.reading().at(dir), None, None);
-        Some(Self { root, groups: OnceLock::new() })
+        Some(Self::survey(world, world.snapshot().dir(dir)?, None))
     }
 
     /// Every directory, each before those in it, in the order of their names.
@@ -118,19 +81,16 @@ impl Atlas {
         let mut pending = vec![&self.root];
         std::iter::from_fn(move || {
             let area = pending.pop()?;
-            if area.path().len() < dir.len() {
-                let from = area.path().len() + usize::from(!area.path().is_empty());
-                pending.extend(area.child(&dir[..dir[from..].find('/').map_or(dir.len(), |at| from + at)]));
-            } else {
-                pending.extend(area.children.iter().rev());
+            match path::downwards(dir).find(|next| next.len() > area.path().len()) {
+                Some(next) => pending.extend(area.child(next)),
+                None => pending.extend(area.children.iter().rev()),
             }
             Some(area)
         })
     }
 
     pub fn area(&self, path: &str) -> Option<&Arc<Area>> {
-        let ends = path.match_indices('/').map(|(at, _)| at).chain((!path.is_empty()).then_some(path.len()));
-        ends.into_iter().try_fold(&self.root, |area, end| area.child(&path[..end]))
+        path::downwards(path).try_fold(&self.root, |area, dir| area.child(dir))
     }
 
     /// For each file, in how many directories a launch or a read loads it.
@@ -167,7 +127,7 @@ impl Atlas {
 
 struct Survey<'a> {
     world: &'a World,
-    matches: AtomicUsize,
+    matches: Tally,
 }
 
 impl Survey<'_> {
@@ -202,7 +162,7 @@ impl Survey<'_> {
         let (mut any, mut matched) = (Vec::new(), Vec::new());
         // Entering a directory costs about as much as matching a few names in it.
         let mut work = 4 * cursor.match_file(Name::IMAGINARY, &mut any);
-        let room = limits::MATCHES.saturating_sub(self.matches.load(Relaxed));
+        let room = limits::MATCHES.saturating_sub(self.matches.total());
         let read_any = || reader.read(path, Name::IMAGINARY).unwrap_or_else(|| self.world.launch_context(""));
         let any_file = inherited.filter(|_| any.is_empty()).cloned().unwrap_or_else(read_any);
         let (mut by_file, mut seen) = (Vec::<(Arc<Context>, Box<str>)>::new(), Vec::<Vec<SetId>>::new());
@@ -220,7 +180,7 @@ impl Survey<'_> {
             }
         }
 
-        let is_refused = work > 0 && self.matches.fetch_add(work, Relaxed) + work > limits::MATCHES;
+        let is_refused = work > 0 && self.matches.add(work) > limits::MATCHES;
         if is_refused {
             let costliest = self.costliest(cursor, listing);
             let steps = format!(
@@ -254,7 +214,7 @@ impl Costs {
     pub(crate) fn new(world: &World) -> Self {
         world.atlas();
         let tokens = world.file_tokens();
-        let members = world.contexts().members.lock().unwrap_or_else(PoisonError::into_inner);
+        let members = lock(&world.contexts().members);
         let (mut costs, mut start) = (Vec::<Tokens>::with_capacity(members.contexts.len()), 0);
         for &(launch, end) in &members.contexts {
             let own =

@@ -1,12 +1,10 @@
 //! Upper bounds on costs, which spare a survey of every directory where a limit is far off.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use crate::{
-    FileId, Place, Reader, Tokens, World,
+    FileId, Place, Reader, World,
     layout::MAX_HOPS,
-    path,
     pattern::{Name, SetId},
+    prelude::*,
     session::rule_of,
     snapshot::Dir,
 };
@@ -77,11 +75,7 @@ impl Ceiling<'_> {
             return false;
         }
         let listing = self.world.snapshot().list(dir);
-        let is_costly = |name: &str| {
-            let mut matched = Vec::new();
-            cursor.match_file(name, &mut matched);
-            exceeds(matched)
-        };
+        let is_costly = |name: &str| exceeds(cursor.sets_taking(name));
         // Below the top levels, the atlas does this work faster, and counts it against its limit.
         path::ancestors(&dir.path).count() > 2
             || listing.files().chain([Name::IMAGINARY]).any(is_costly)

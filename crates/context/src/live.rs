@@ -1,10 +1,7 @@
 //! Which files the team means to load. Checks leave the others alone, since their faults reach nobody.
 
-use rustc_hash::FxHashMap;
-
 use crate::{
-    AbsPath, Explain, FileId, History, Layout, Options, Place, Reason, Reference, Scope, Session,
-    pattern::Name,
+    Explain, FileId, History, Layout, Options, Place, Reason, Reference, Session, pattern::Name, prelude::*,
 };
 
 /// A file is live unless the root's settings drop it, it is a hidden `AGENTS.md`, or only such files import it.

@@ -2,13 +2,11 @@
 //!
 //! Their paths come from the same pass as the catalog. Nothing more is done for them until it is asked for.
 
-use std::sync::{Arc, OnceLock};
-
 use crate::{
-    AbsPath, Document, Resolved, World, claude, codex,
-    listing::{Folders, Kind, ListingCosts, is_listing_path},
-    path,
-    snapshot::{self, Delta, Snapshot},
+    World,
+    listing::{Folders, Kind, ListingCosts},
+    prelude::*,
+    snapshot::{Delta, is_outside_layout},
 };
 
 #[derive(Clone, Default)]
@@ -22,10 +20,6 @@ pub(crate) struct OutsideLayout {
     costs: Arc<OnceLock<ListingCosts>>,
 }
 
-pub(crate) fn is_outside_layout(path: &[u8]) -> bool {
-    is_listing_path(path) || codex::is_own_path(path)
-}
-
 impl OutsideLayout {
     pub fn new(paths: Vec<String>, reached: &[AbsPath]) -> Self {
         Self { paths: paths.into(), reached: reached.into(), ..Self::default() }
@@ -34,28 +28,14 @@ impl OutsideLayout {
     /// That of `world`, carried over `delta` to the world `other`.
     pub fn across(world: &World, other: &World, delta: &Delta) -> Self {
         let own = &world.outside_layout;
-        let paths = own.paths_across(other.snapshot(), delta);
+        let changed = delta.comings_and_goings().map(|changed| &changed.path);
+        let changed = changed.filter(|path| is_outside_layout(path.as_bytes()));
+        let paths = other.snapshot().update_catalog(&own.paths, changed);
         if world.listed_files_differ(delta) {
             return Self { paths, ..Self::default() };
         }
         let costs = if world.shares_layout_with(other) { own.costs.clone() } else { Arc::default() };
         Self { paths, costs, ..own.clone() }
-    }
-
-    fn paths_across(&self, snapshot: &Snapshot, delta: &Delta) -> Arc<[String]> {
-        let changed = delta.comings_and_goings().map(|changed| &changed.path);
-        let changed: Vec<&String> = changed.filter(|path| is_outside_layout(path.as_bytes())).collect();
-        if changed.is_empty() {
-            return self.paths.clone();
-        }
-        let mut paths: std::collections::BTreeSet<&String> = self.paths.iter().collect();
-        for path in changed {
-            match snapshot.node(path).map(snapshot::Node::kind) {
-                Some(snapshot::Kind::File | snapshot::Kind::Link) => paths.insert(path),
-                _ => paths.remove(path),
-            };
-        }
-        paths.into_iter().cloned().collect()
     }
 }
 
@@ -91,8 +71,8 @@ impl World {
 
     /// Any file, by its real path.
     pub fn read(&self, real: &AbsPath) -> Arc<Document> {
-        let blob = if let Resolved::File(_, blob) = self.resolve(real) { blob } else { None };
-        self.library().get(blob, || self.view().with_files(self.snapshot(), |files| files.read(real)))
+        let files = Mounted::new(self.snapshot(), self.view());
+        self.library().get(files.resolve(real).into_file().and_then(|(_, blob)| blob), || files.read(real))
     }
 
     pub fn listing_costs(&self) -> &ListingCosts {
@@ -119,8 +99,8 @@ impl World {
         inside.dedup();
         let mut dirs: Vec<AbsPath> = inside.into_iter().map(|dir| view.root.join(dir)).collect();
         if let Some(person) = &view.person {
-            let reached = self.outside_layout.reached.iter().chain([&view.root]).flat_map(AbsPath::lineage);
-            dirs.extend(reached.map(|dir| AbsPath::new(&format!("{dir}/"))));
+            let reached = self.outside_layout.reached.iter().chain([&view.root]);
+            dirs.extend(reached.flat_map(AbsPath::owned_lineage));
             dirs.extend(self.layout().places.keys().chain(&person.main).cloned());
         }
         dirs.sort();

@@ -71,6 +71,16 @@ impl AbsPath {
         let slashes = self.0.bytes().enumerate().filter(|(_, byte)| *byte == b'/');
         slashes.map(|(at, _)| &self.0[..at]).chain([&*self.0])
     }
+
+    /// The same as paths of their own.
+    pub(crate) fn owned_lineage(&self) -> impl Iterator<Item = Self> {
+        self.lineage().map(|dir| Self::new(&format!("{dir}/")))
+    }
+
+    /// The directories below this one on the way down to `file`, if that is in it.
+    pub(crate) fn dirs_down_to<'a>(&self, file: &'a Self) -> impl Iterator<Item = &'a str> {
+        file.lineage().filter(|dir| dir.len() > self.len() && dir.len() < file.len() && self.contains(dir))
+    }
 }
 
 fn split_drive(path: &str) -> (&str, &str) {
@@ -131,6 +141,11 @@ pub fn upwards(path: &str) -> impl Iterator<Item = &str> {
 /// The directories above a path in a snapshot, nearest first, ending with the root.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     upwards(path).skip(1)
+}
+
+/// The directories below the root on the way down to a path in a snapshot, and then the path itself.
+pub(crate) fn downwards(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at]).chain((!path.is_empty()).then_some(path))
 }
 
 /// Joins two paths in a snapshot, folding `.` and `..`. `None` if that leaves the snapshot.

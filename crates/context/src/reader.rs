@@ -3,15 +3,38 @@
 //! Only *anchors*, the directories at or above something that loads, can differ from their parent at
 //! launch. A read depends on the nearest place above it, and on the set of scoped rules that match.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use crate::{
-    AbsPath, Context, FileId, Layout, Load, Place, Session, World, limits, path,
+    Explain, FileId, Layout, Load, Place, Session, World,
     pattern::{Cursor, Name, SetId},
-    session::{History, Options, is_binary, set_id},
+    prelude::*,
+    session::{History, is_binary, set_id},
 };
+
+/// What is loaded after a launch, or after a launch at the root and one read.
+pub struct Context {
+    /// Dense within a layout, but in no fixed order: nothing that is shown may depend on it.
+    pub(crate) id: usize,
+    pub(crate) launch: Option<Arc<Context>>,
+    pub(crate) loads: Vec<Load>,
+}
+
+impl Context {
+    pub fn id(&self) -> usize {
+        self.id
+    }
+
+    pub fn loads(&self) -> impl Iterator<Item = &Load> + Clone {
+        self.launch.iter().flat_map(|launch| &launch.loads).chain(&self.loads)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = FileId> + Clone {
+        self.loads().map(|load| load.file)
+    }
+
+    pub fn contains(&self, file: FileId) -> bool {
+        self.files().any(|id| id == file)
+    }
+}
 
 /// A read's matched rules, and its path if it is an instruction file, which a read of itself drops.
 type Class = (Vec<SetId>, Option<AbsPath>);
@@ -63,13 +86,11 @@ impl Contexts {
 
 impl World {
     fn keep(&self, launch: Option<Arc<Context>>, loads: impl FnOnce() -> Vec<Load>) -> Arc<Context> {
-        let members = || self.contexts().members.lock().unwrap_or_else(PoisonError::into_inner);
-        let loads = if members().files.len() > limits::LOADS {
-            self.snapshot().faults().past_limit(limits::LOADS, "files in all its contexts together");
-            Vec::new()
-        } else {
-            loads()
-        };
+        let members = || lock(&self.contexts().members);
+        let so_far = members().files.len();
+        let is_allowed =
+            self.snapshot().faults().allows(so_far, limits::LOADS, "files in all its contexts together");
+        let loads = if is_allowed { loads() } else { Vec::new() };
         let Members { files, contexts } = &mut *members();
         files.extend(loads.iter().map(|load| load.file));
         contexts.push((launch.as_ref().map(|launch| launch.id), files.len()));
@@ -78,14 +99,10 @@ impl World {
 
     fn launch_at(&self, dir: &str, anchor: &Anchor, below: bool) -> Arc<Context> {
         let (layout, root) = (self.layout(), &self.view().root);
-        let start =
-            |dir| self.keep(None, || Session::start(layout, dir, &Options::default()).into_launch().loads);
+        let start = |dir| self.keep(None, || self.explain(dir, Explain::Nothing).into_launch().loads);
         // With approval and no settings of its own, a directory loads what its subdirectories do.
         let place = || layout.place(&root.join(dir));
-        let is_plain = || {
-            self.view().person.is_none()
-                && place().is_none_or(|p| p.settings.is_none() && p.local_settings.is_none())
-        };
+        let is_plain = || self.view().person.is_none() && !layout.has_settings_in(dir);
         let has_denials = || {
             layout.managed_settings.iter().chain(&layout.main_settings).any(|file| !file.denies.is_empty())
         };
@@ -107,20 +124,13 @@ impl World {
     /// What loads when the client starts in a directory of the snapshot.
     pub fn launch_context(&self, dir: &str) -> Arc<Context> {
         let anchors = &self.contexts().anchors;
-        match anchors.get(dir) {
-            Some(anchor) => self.launch_at(dir, anchor, false),
-            None => self.launch_below(
-                path::ancestors(dir).find(|dir| anchors.contains_key(*dir)).unwrap_or_default(),
-            ),
-        }
+        let nearest = path::upwards(dir).find(|dir| anchors.contains_key(*dir)).unwrap_or_default();
+        self.launch_at(nearest, &anchors[nearest], nearest != dir)
     }
 
     /// Starts the client at the root, to read from there.
     pub fn reading(&self) -> Reading<'_> {
-        Reading {
-            world: self,
-            session: Session::start(self.layout(), self.view().root.clone(), &Options::default()),
-        }
+        Reading { world: self, session: self.explain(self.view().root.clone(), Explain::Nothing) }
     }
 }
 
@@ -136,8 +146,9 @@ pub struct Reader<'a> {
     cursor: Cursor<'a>,
     /// The nearest directory with a place, or the root.
     site: &'a Anchor,
-    /// The nearest anchor, and whether it is this directory.
-    anchor: (&'a str, &'a Anchor, bool),
+    /// The nearest anchor with its path, and whether it is this directory.
+    anchor: (&'a str, &'a Anchor),
+    is_anchor: bool,
 }
 
 impl<'a> Reading<'a> {
@@ -151,9 +162,8 @@ impl<'a> Reading<'a> {
         let cursor =
             layout.global_places().iter().fold(cursor, |cursor, place| self.add(&cursor, root, place));
         let site = &self.world.contexts().anchors[""];
-        let reader = Reader { reading: self, cursor, site, anchor: ("", site, true) };
-        let ends = dir.match_indices('/').map(|(at, _)| at).chain((!dir.is_empty()).then_some(dir.len()));
-        ends.fold(reader, |reader, end| reader.enter(&dir[..end]))
+        let reader = Reader { reading: self, cursor, site, anchor: ("", site), is_anchor: true };
+        path::downwards(dir).fold(reader, |reader, dir| reader.enter(dir))
     }
 
     fn add(&self, cursor: &Cursor<'a>, base: &str, place: &'a Place) -> Cursor<'a> {
@@ -173,11 +183,12 @@ impl<'a> Reader<'a> {
     pub fn enter(&self, dir: &str) -> Self {
         let world = self.reading.world;
         let cursor = self.cursor.enter(path::file_name(dir));
-        let mut reader = Self { cursor, anchor: (self.anchor.0, self.anchor.1, false), ..*self };
-        if let Some((key, anchor)) =
-            self.anchor.2.then(|| world.contexts().anchors.get_key_value(dir)).flatten()
+        let mut reader = Self { cursor, is_anchor: false, ..*self };
+        if self.is_anchor
+            && let Some((key, anchor)) = world.contexts().anchors.get_key_value(dir)
         {
-            reader.anchor = (key, anchor, true);
+            reader.anchor = (key, anchor);
+            reader.is_anchor = true;
             let absolute = world.view().root.join(dir);
             if let Some(place) = world.layout().place(&absolute) {
                 reader.site = anchor;
@@ -188,7 +199,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn launch(&self) -> Arc<Context> {
-        self.reading.world.launch_at(self.anchor.0, self.anchor.1, !self.anchor.2)
+        self.reading.world.launch_at(self.anchor.0, self.anchor.1, !self.is_anchor)
     }
 
     pub(crate) fn cursor(&self) -> &Cursor<'a> {
@@ -206,23 +217,18 @@ impl<'a> Reader<'a> {
     pub(crate) fn is_special(&self, dir: &str, name: &str) -> bool {
         let path = || self.reading.world.view().root.join(dir).join(name);
         is_binary(name)
-            || self.anchor.2 && self.reading.world.contexts().paths.contains(&path())
+            || self.is_anchor && self.reading.world.contexts().paths.contains(&path())
             || self.reading.session.has_denials() && self.reading.session.refusal(&path()).is_some()
     }
 
     /// Whether a scoped rule applies to every file here.
     pub fn has_rule_for_all(&self) -> bool {
-        let mut matched = Vec::new();
-        self.cursor.match_file(Name::IMAGINARY, &mut matched);
-        !matched.is_empty() || !self.cursor.covered().is_empty()
+        !self.cursor.sets_taking(Name::IMAGINARY).is_empty() || !self.cursor.covered().is_empty()
     }
 
     /// Whether other rules apply to the file `name` than to every file here.
     pub fn singles_out(&self, name: &str) -> bool {
-        let (mut any, mut own) = (Vec::new(), Vec::new());
-        self.cursor.match_file(Name::IMAGINARY, &mut any);
-        self.cursor.match_file(name, &mut own);
-        any != own
+        self.cursor.sets_taking(name) != self.cursor.sets_taking(Name::IMAGINARY)
     }
 
     /// All that is loaded after reading the file `name` in `dir`, where this stands. `None` if the client
@@ -233,12 +239,11 @@ impl<'a> Reader<'a> {
         if session.refusal(&file).is_some() {
             return None;
         }
-        let mut matched = Vec::new();
-        self.cursor.match_file(name, &mut matched);
+        let mut matched = self.cursor.sets_taking(name);
         matched.extend(self.cursor.covered());
         matched.sort_unstable();
-        let own = (self.anchor.2 && world.contexts().paths.contains(&file)).then(|| file.clone());
-        let mut reads = self.site.reads.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = (self.is_anchor && world.contexts().paths.contains(&file)).then(|| file.clone());
+        let mut reads = lock(&self.site.reads);
         let context = reads.entry((matched, own)).or_insert_with_key(|(matched, _)| {
             let matches = |base: &AbsPath, id| matched.binary_search(&set_id(base, id)).is_ok();
             world.keep(Some(world.launch_context("")), || {

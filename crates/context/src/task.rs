@@ -1,9 +1,8 @@
 //! What real work loads. A task is a launch at the root, and a read of each file that one change touches.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{Explain, FileId, History, Session, Tokens, World};
+use crate::{Explain, FileId, History, Session, World, prelude::*};
 
 /// The files that one change touches, by their paths from the root.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,10 +31,8 @@ impl Task {
     /// The instruction files that load, in order. One that loads under two names comes twice.
     fn loads(&self, world: &World, session: &Session) -> Vec<FileId> {
         let mut history = History::default();
-        let reads = self
-            .files
-            .iter()
-            .flat_map(|file| session.read(&world.view().root.join(file), &mut history).loads);
+        let read = |file: &String| session.read(&world.view().root.join(file), &mut history).loads;
+        let reads = self.files.iter().flat_map(read);
         session.at_launch().loads.iter().cloned().chain(reads).map(|load| load.file).collect()
     }
 

@@ -3,9 +3,9 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::{AbsPath, Files, Resolved, Snapshot, files::Mounted};
+use crate::{AbsPath, Files, claude};
 
 /// When the client reads `AGENTS.md`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -20,6 +20,29 @@ pub enum AgentsMode {
     ClaudeMd,
     /// Never, and only managed files load at launch.
     ManagedOnly,
+}
+
+/// Whose a file is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    Managed,
+    User,
+    Project,
+    Local,
+    Memory,
+}
+
+impl Scope {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Managed => "managed",
+            Self::User => "user",
+            Self::Project => "project",
+            Self::Local => "local",
+            Self::Memory => "memory",
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -58,23 +81,16 @@ impl View {
         Self {
             root: AbsPath::new("/").join(name),
             agents_mode,
-            context_window: crate::listing::DEFAULT_WINDOW,
+            context_window: claude::DEFAULT_WINDOW,
             managed: None,
             disk: None,
             person: None,
         }
     }
 
-    /// Where a path leads once links are followed: on disk in the personal view, else in the snapshot.
-    pub fn resolve(&self, snapshot: &Snapshot, path: &AbsPath) -> Resolved {
-        self.with_files(snapshot, |files| files.resolve(path))
-    }
-
-    pub(crate) fn with_files<T>(&self, snapshot: &Snapshot, ask: impl FnOnce(&dyn Files) -> T) -> T {
-        match &self.disk {
-            Some(disk) if self.person.is_some() => ask(&**disk),
-            _ => ask(&Mounted::new(snapshot, self)),
-        }
+    /// In the personal view of a repository.
+    pub(crate) fn main_worktree(&self) -> Option<&AbsPath> {
+        self.person.as_ref()?.main.as_ref()
     }
 
     /// The directory that worktrees share approvals, local settings and memory through.
@@ -94,11 +110,7 @@ impl View {
     /// Whether `dir` belongs to the main worktree around this nested one, and so gives only local files.
     pub fn is_outer_checkout(&self, dir: &str) -> bool {
         // A bare repository in `.git` is inside its "main worktree" without being a worktree.
-        let main = self
-            .person
-            .as_ref()
-            .and_then(|person| person.main.as_ref())
-            .filter(|_| self.root.name() != ".git");
+        let main = self.main_worktree().filter(|_| self.root.name() != ".git");
         main.is_some_and(|main| main.contains(&self.root) && main.contains(dir)) && !self.root.contains(dir)
     }
 }

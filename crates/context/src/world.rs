@@ -1,16 +1,11 @@
 //! A snapshot with its instructions, and the step from one snapshot to the next.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-use rayon::prelude::*;
-
 use crate::{
-    AbsPath, Area, Atlas, Context, Costs, Document, Explain, FileId, Layout, Library, Live, Options,
-    Resolved, Session, Snapshot, Tokens, View,
-    outside_layout::{OutsideLayout, is_outside_layout},
-    path,
+    Area, Atlas, Context, Costs, Explain, FileId, Layout, Live, Options, Session,
+    outside_layout::OutsideLayout,
+    prelude::*,
     reader::Contexts,
-    snapshot::{Changed, Delta, Edits, Kind, is_notable},
+    snapshot::{Changed, Delta, is_notable, is_outside_layout},
 };
 
 /// What worlds with one layout have in common.
@@ -37,6 +32,12 @@ pub struct World {
     catalog: Arc<[String]>,
     pub(crate) outside_layout: OutsideLayout,
     documents: Arc<[Arc<Document>]>,
+    lazy: Lazy,
+}
+
+/// What a world works out when it is first asked.
+#[derive(Default)]
+struct Lazy {
     atlas: OnceLock<Atlas>,
     costs: OnceLock<Costs>,
     /// These two are shared with the worlds across changes that cannot move them.
@@ -55,58 +56,34 @@ impl World {
         let others = catalog.iter().filter(|path| is_outside_layout(path.as_bytes())).cloned().collect();
         catalog.retain(|path| is_notable(path.as_bytes()));
         let outside_layout = OutsideLayout::new(others, dirs);
-        Self { outside_layout, ..Self::from_catalog(snapshot, view, library, catalog, dirs) }
+        Self { outside_layout, ..Self::from_catalog(snapshot, view, library, catalog.into(), dirs) }
     }
 
     fn from_catalog(
         snapshot: Snapshot,
         view: &View,
         library: Arc<Library>,
-        catalog: Vec<String>,
+        catalog: Arc<[String]>,
         extra: &[AbsPath],
     ) -> Self {
-        let mut homes: Vec<&str> = catalog.iter().flat_map(|path| crate::claude::homes(path)).collect();
+        let mut homes: Vec<&str> = catalog.iter().flat_map(|path| claude::homes(path)).collect();
         homes.dedup();
         let mut dirs: Vec<AbsPath> = homes.into_iter().map(|dir| view.root.join(dir)).collect();
-        for dir in extra.iter().chain([&view.root]) {
-            let above = dir.lineage().filter(|dir| view.person.is_some() || view.root.contains(dir));
-            dirs.extend(above.map(|dir| AbsPath::new(&format!("{dir}/"))));
-        }
+        let above = extra.iter().chain([&view.root]).flat_map(AbsPath::owned_lineage);
+        dirs.extend(above.filter(|dir| view.person.is_some() || view.root.contains(dir)));
         dirs.sort();
         dirs.dedup();
         let layout = Layout::build(&snapshot, view, &library, &dirs);
         let documents = layout.files.iter().map(|file| file.shape.clone()).collect();
-        let shared = Shared::new(layout);
-        let (atlas, costs, launches, max_launch) = Default::default();
-        Self {
-            snapshot,
-            library,
-            shared,
-            catalog: catalog.into(),
-            outside_layout: OutsideLayout::default(),
-            documents,
-            atlas,
-            costs,
-            launches,
-            max_launch,
-        }
+        let (outside_layout, lazy) = Default::default();
+        Self { snapshot, library, shared: Shared::new(layout), catalog, outside_layout, documents, lazy }
     }
 
     fn with(&self, snapshot: Snapshot, shared: Arc<Shared>, documents: Arc<[Arc<Document>]>) -> Self {
         shared.layout.meter.reset();
-        let (atlas, costs, launches, max_launch) = Default::default();
-        Self {
-            snapshot,
-            library: self.library.clone(),
-            shared,
-            catalog: self.catalog.clone(),
-            outside_layout: OutsideLayout::default(),
-            documents,
-            atlas,
-            costs,
-            launches,
-            max_launch,
-        }
+        let (library, catalog) = (self.library.clone(), self.catalog.clone());
+        let (outside_layout, lazy) = Default::default();
+        Self { snapshot, library, shared, catalog, outside_layout, documents, lazy }
     }
 
     /// The team view of a snapshot that differs from this one by `delta`, in either direction. Unless the
@@ -118,36 +95,21 @@ impl World {
 
     fn instructions_across(&self, snapshot: Snapshot, delta: &Delta) -> Self {
         if let Some(documents) = self.documents_across(&snapshot, delta) {
-            let world = self.with(snapshot, self.shared.clone(), documents);
+            let mut world = self.with(snapshot, self.shared.clone(), documents);
             let moves_a_launch = |changed: &Changed| {
-                let place = || self.layout().place(&self.view().root.join(path::parent(&changed.path)));
-                changed.involves_dir()
-                    && place().is_some_and(|place| place.settings.is_some() || place.local_settings.is_some())
+                changed.involves_dir() && self.layout().has_settings_in(path::parent(&changed.path))
             };
-            if delta.iter().any(moves_a_launch) {
-                return world;
+            if !delta.iter().any(moves_a_launch) {
+                world.lazy.launches = self.lazy.launches.clone();
+                if Arc::ptr_eq(&world.documents, &self.documents) {
+                    world.lazy.max_launch = self.lazy.max_launch.clone();
+                }
             }
-            let is_unedited = Arc::ptr_eq(&world.documents, &self.documents);
-            let max_launch = if is_unedited { self.max_launch.clone() } else { Arc::default() };
-            return Self { launches: self.launches.clone(), max_launch, ..world };
+            return world;
         }
         let changed = delta.iter().map(|changed| &changed.path).filter(|path| is_notable(path.as_bytes()));
-        let mut changed: Vec<&String> = changed.collect();
-        changed.sort();
-        let exists = |path: &str| {
-            snapshot.node(path).is_some_and(|node| matches!(node.kind(), Kind::File | Kind::Link))
-        };
-        let kept = self.catalog.iter().filter(|path| changed.binary_search(path).is_err());
-        let mut catalog: Vec<String> =
-            kept.chain(changed.iter().copied().filter(|path| exists(path))).cloned().collect();
-        catalog.sort();
+        let catalog = snapshot.update_catalog(&self.catalog, changed);
         Self::from_catalog(snapshot, self.view(), self.library.clone(), catalog, &[])
-    }
-
-    /// The team view of this snapshot after `edits`, and the paths that they change.
-    pub fn edited(&self, edits: &Edits) -> (Self, Delta) {
-        let (snapshot, delta) = self.snapshot.edited(edits);
-        (self.across(snapshot, &delta), delta)
     }
 
     /// The documents on the other side of `delta`, if nothing else about the instructions differs there.
@@ -161,7 +123,7 @@ impl World {
             }
             let is_probed = is_notable(path.as_bytes()) || layout.probed.contains(path);
             if !changed.is_edit() {
-                if is_probed || layout.probed.contains(&format!("{}/", path::parent(path))) {
+                if is_probed || layout.probed.would_notice(path) {
                     return None;
                 }
             } else if is_probed {
@@ -179,9 +141,8 @@ impl World {
         }
         // Equal texts matter to the loader, which drops an `AGENTS.md` that repeats another file.
         let has_twin = |all: &[Arc<Document>], id: FileId| {
-            all.iter()
-                .enumerate()
-                .any(|(at, other)| at != id.index() && other.has_same_text(&all[id.index()]))
+            let own = &all[id.index()];
+            all.iter().enumerate().any(|(at, other)| at != id.index() && other.has_same_text(own))
         };
         let has_agents = layout.has_agents();
         let is_same = |&(id, _): &(FileId, &str)| {
@@ -283,16 +244,16 @@ impl World {
     }
 
     pub fn atlas(&self) -> &Atlas {
-        self.atlas.get_or_init(|| {
-            let mut latest = self.shared.latest.lock().unwrap_or_else(PoisonError::into_inner);
-            let atlas = Atlas::build(self, latest.as_ref());
+        self.lazy.atlas.get_or_init(|| {
+            let mut latest = lock(&self.shared.latest);
+            let atlas = Atlas::survey(self, self.snapshot.root(), latest.as_ref());
             *latest = Some(atlas.root.clone());
             atlas
         })
     }
 
     pub fn costs(&self) -> &Costs {
-        self.costs.get_or_init(|| Costs::new(self))
+        self.lazy.costs.get_or_init(|| Costs::new(self))
     }
 
     pub fn tokens(&self, context: &Context) -> Tokens {
@@ -309,7 +270,7 @@ impl World {
 
     /// The distinct launch contexts, found without visiting every directory.
     fn launches(&self) -> &[Arc<Context>] {
-        self.launches.get_or_init(|| {
+        self.lazy.launches.get_or_init(|| {
             let anchors = &self.contexts().anchors;
             let launches = anchors.par_iter().flat_map_iter(|(dir, _)| {
                 let (own, below) = (self.launch_context(dir), self.launch_below(dir));
@@ -327,7 +288,7 @@ impl World {
     }
 
     pub fn max_launch_tokens(&self) -> Tokens {
-        *self.max_launch.get_or_init(|| {
+        *self.lazy.max_launch.get_or_init(|| {
             let tokens = self.file_tokens();
             let cost =
                 |launch: &Arc<Context>| launch.loads.iter().map(|load| tokens[load.file.index()]).sum();

@@ -2,13 +2,11 @@
 
 use ctxgate_context::{
     Explain, claude,
-    memory::{Location, Note, Store},
+    memory::{Location, Store},
 };
-use ctxgate_source::stored_files;
+use ctxgate_source::stored_notes;
 
 use crate::prelude::*;
-
-const DAY_SECONDS: u64 = 24 * 60 * 60;
 
 /// The memory of a launch at the root, and that of the subagents of every package.
 pub fn all_stores(world: &World) -> Vec<Store> {
@@ -30,15 +28,8 @@ pub fn stores(world: &World, launch: &AbsPath, packages: &[AbsPath]) -> Vec<Stor
     else {
         return Vec::new();
     };
-    let notes = |dir: &AbsPath| {
-        let notes = stored_files(dir, world.snapshot().faults()).into_iter().map(|file| Note {
-            document: world.library().get(None, || disk.read(&file.path)),
-            age_days: file.modified.map(|time| time.elapsed().unwrap_or_default().as_secs() / DAY_SECONDS),
-            bytes: file.bytes,
-            path: file.path,
-        });
-        notes.collect()
-    };
+    let read = |file: &AbsPath| world.library().get(None, || disk.read(file));
+    let notes = |dir: &AbsPath| stored_notes(dir, world.snapshot().faults(), read);
     let Location { dir, why, disabled_by } = location;
     let mut stores = vec![Store { files: notes(&dir), dir, agent: None, why, disabled_by }];
     let mut scopes = vec![(user.join(claude::AGENT_MEMORY), "user scope".to_owned())];

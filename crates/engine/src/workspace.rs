@@ -195,7 +195,7 @@ impl Workspace {
         Ok(View {
             root: root.clone(),
             agents_mode: AgentsMode::default(),
-            context_window: ctxgate_context::listing::DEFAULT_WINDOW,
+            context_window: ctxgate_context::claude::DEFAULT_WINDOW,
             managed: Some(self.managed.clone().unwrap_or_else(|| AbsPath::new(MANAGED_DIR))),
             disk: Some(Arc::new(disk)),
             person: Some(person),

@@ -1,12 +1,8 @@
 //! One working tree's files as git sees them: their text after git's conversions, and their blob ids.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::{Mutex, PoisonError};
 
-use ctxgate_context::snapshot::{Attributes, Content, ObjectId};
+use ctxgate_context::snapshot::Attributes;
 use gix::index::{
     Entry,
     entry::{Flags, Stage},
@@ -18,6 +14,7 @@ use crate::{
     disk,
     index::Index,
     objects::{Objects, padded},
+    prelude::*,
 };
 
 /// What git's configuration says about every working tree of a repository.
@@ -76,11 +73,9 @@ pub(crate) struct Checkout {
 
 impl Checkout {
     pub fn new(root: PathBuf, settings: Settings, purpose: Purpose, index: Option<Arc<Index>>) -> Self {
-        let [user, local] = settings
-            .attribute_files
-            .each_ref()
-            .map(|file| fs::read(file.as_ref()?).ok())
-            .map(Option::unwrap_or_default);
+        let read =
+            |file: &Option<PathBuf>| file.as_ref().and_then(|file| fs::read(file).ok()).unwrap_or_default();
+        let [user, local] = settings.attribute_files.each_ref().map(read);
         let attributes = Attributes::new(&user, &local, settings.ignores_case);
         Self { root, settings, purpose, index, attributes, hashed: Mutex::default() }
     }
@@ -90,14 +85,14 @@ impl Checkout {
     }
 
     fn blob(&self, id: ObjectId) -> Option<Vec<u8>> {
-        bytes_of(self.objects()?.blob(id).ok()?)
+        self.objects()?.blob(id).ok()?.into_bytes()
     }
 
     /// Like git, this takes an attribute file from the index if it is not on disk, and follows no link.
     fn attribute_file(&self, path: &str) -> Option<Vec<u8>> {
         let file = self.root.join(path);
         match file.symlink_metadata() {
-            Ok(found) if found.is_file() => bytes_of(disk::read(&file).ok()?),
+            Ok(found) if found.is_file() => disk::read(&file).ok()?.into_bytes(),
             Ok(_) => None,
             Err(_) => self.blob(padded(&self.index.as_ref()?.entry(path)?.id)),
         }
@@ -108,9 +103,12 @@ impl Checkout {
         Conversion::of(&path, &self.attributes, |path| self.attribute_file(path), self.settings.auto_crlf)
     }
 
-    /// A file as it would be committed, since the team view has to agree with CI. `staged` is its blob in
-    /// the index.
-    pub fn read_file(&self, file: &Path, staged: Option<ObjectId>) -> io::Result<Content> {
+    /// A file or link as it would be committed, since the team view has to agree with CI. `staged` is its blob
+    /// in the index.
+    pub fn read(&self, file: &Path, is_link: bool, staged: Option<ObjectId>) -> io::Result<Content> {
+        if is_link {
+            return self.read_link(file);
+        }
         Ok(match disk::read(file)? {
             Content::Bytes(bytes) if self.index.is_some() => {
                 Content::Bytes(self.conversion(file).apply(bytes, || self.blob(staged?)))
@@ -119,7 +117,7 @@ impl Checkout {
         })
     }
 
-    pub fn read_link(&self, link: &Path) -> io::Result<Content> {
+    fn read_link(&self, link: &Path) -> io::Result<Content> {
         match fs::read_link(link) {
             Ok(target) => Ok(Content::Bytes(disk::with_slashes(&target).into_bytes())),
             Err(_) if self.settings.links_are_files => disk::read(link),
@@ -145,8 +143,7 @@ impl Checkout {
         if !is_link && staged.is_some() && self.conversion(path).is_filtered {
             return staged;
         }
-        let id =
-            self.hash(&if is_link { self.read_link(path) } else { self.read_file(path, staged) }.ok()?)?;
+        let id = self.hash(&self.read(path, is_link, staged).ok()?)?;
         if Some(id) != staged {
             self.hashed.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
         }
@@ -161,8 +158,4 @@ impl Checkout {
     pub fn is_only_on_disk(&self, id: &ObjectId) -> bool {
         self.hashed.lock().unwrap_or_else(PoisonError::into_inner).contains(id)
     }
-}
-
-fn bytes_of(content: Content) -> Option<Vec<u8>> {
-    if let Content::Bytes(bytes) = content { Some(bytes) } else { None }
 }

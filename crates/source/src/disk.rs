@@ -1,17 +1,11 @@
 //! This machine's files, as the personal view and the managed directory see them.
 
-use std::{
-    fs,
-    io::{self, Read},
-    path::{Path, PathBuf},
-    time::SystemTime,
-};
+use std::{io::Read, time::SystemTime};
 
-use ctxgate_context::{
-    AbsPath, Files, Resolved, limits,
-    snapshot::{Content, Faults, is_notable},
-};
+use ctxgate_context::{Document, Files, Resolved, memory::Note, snapshot::is_notable};
 use gix::index::entry::Stat;
+
+use crate::prelude::*;
 
 pub struct Disk(pub Faults);
 
@@ -27,6 +21,13 @@ fn from_windows(path: &str) -> String {
 /// `path` from the current directory, with `..` folded and links left as they are.
 pub fn absolute(path: &Path) -> io::Result<AbsPath> {
     Ok(AbsPath::new(&with_slashes(&std::path::absolute(path)?)))
+}
+
+/// The same with links resolved.
+pub(crate) fn real(path: &Path) -> Result<AbsPath> {
+    path.canonicalize()
+        .and_then(|real| absolute(&real))
+        .map_err(|error| Error(format!("{}: {error}", path.display())))
 }
 
 /// The path on disk. A name that is not UTF-8 has lost bytes, so it is looked up in its directory.
@@ -115,14 +116,10 @@ impl Files for Disk {
     }
 
     fn names(&self, dir: &AbsPath) -> Vec<String> {
-        let listed =
-            fs::read_dir(os_path(dir)).map_err(|error| self.0.note(format!("cannot list {dir}: {error}")));
-        let mut names: Vec<_> = listed
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.file_name().to_string_lossy().into_owned())
-            .collect();
+        let note = |error| self.0.note(format!("cannot list {dir}: {error}"));
+        let entries = fs::read_dir(os_path(dir)).map_err(note).into_iter().flatten().flatten();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
         names.sort();
         names
     }
@@ -136,35 +133,24 @@ impl Files for Disk {
     }
 }
 
-pub struct StoredFile {
-    pub path: AbsPath,
-    pub bytes: u64,
-    pub modified: Option<SystemTime>,
-}
-
 /// The Markdown files at any depth in a memory directory, sorted.
-pub fn stored_files(dir: &AbsPath, faults: &Faults) -> Vec<StoredFile> {
+pub fn stored_notes(dir: &AbsPath, faults: &Faults, read: impl Fn(&AbsPath) -> Arc<Document>) -> Vec<Note> {
+    const DAY_SECONDS: u64 = 24 * 60 * 60;
     let walk =
         ignore::WalkBuilder::new(os_path(dir)).standard_filters(false).sort_by_file_name(Ord::cmp).build();
-    let note = |error: &ignore::Error| {
-        if let Some(error) = error.io_error().filter(|error| error.kind() == io::ErrorKind::PermissionDenied)
-        {
-            faults.note(format!("cannot read the memory in {dir}: {}", error.kind()));
+    let report = |error: &ignore::Error| {
+        if let Some(kind @ io::ErrorKind::PermissionDenied) = error.io_error().map(io::Error::kind) {
+            faults.note(format!("cannot read the memory in {dir}: {kind}"));
         }
     };
-    let files = walk
-        .filter_map(|entry| entry.inspect_err(note).ok())
-        .filter(|entry| entry.path().extension().is_some_and(|extension| extension == "md"));
-    files
-        .filter_map(|entry| {
-            let found = fs::metadata(entry.path()).ok().filter(fs::Metadata::is_file)?;
-            Some(StoredFile {
-                path: absolute(entry.path()).ok()?,
-                bytes: found.len(),
-                modified: found.modified().ok(),
-            })
-        })
-        .collect()
+    let age_days = |time: SystemTime| time.elapsed().unwrap_or_default().as_secs() / DAY_SECONDS;
+    let note = |entry: ignore::DirEntry| {
+        entry.path().extension().filter(|extension| *extension == "md")?;
+        let found = fs::metadata(entry.path()).ok().filter(fs::Metadata::is_file)?;
+        let (path, age_days) = (absolute(entry.path()).ok()?, found.modified().ok().map(age_days));
+        Some(Note { document: read(&path), path, bytes: found.len(), age_days })
+    };
+    walk.filter_map(|entry| entry.inspect_err(report).ok()).filter_map(note).collect()
 }
 
 #[cfg(test)]

@@ -2,10 +2,9 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, ffi::OsString};
 
-use ctxgate_context::snapshot::ObjectId;
 use rustc_hash::FxHashSet;
 
-use crate::{Error, Repository, Result, convert, describe, git, objects::padded, revision::Range};
+use crate::{Repository, convert, git, objects::padded, prelude::*, revision::Range};
 
 #[derive(Clone, Debug)]
 pub struct Commit {
@@ -38,13 +37,10 @@ impl Repository {
             .map_err(|error| Error(format!("the commit {id} is corrupt: {error}")))?;
         let (id, subject) = (id.to_string(), commit.message_summary());
         let recoded = commit.encoding.and_then(|encoding| convert::to_utf8(&subject, encoding));
+        let parents = commit.parents().filter(|_| !self.is_shallow_end(&id));
         Ok(Commit {
             tree: padded(&commit.tree()),
-            parents: commit
-                .parents()
-                .filter(|_| !self.is_shallow_end(&id))
-                .map(|id| id.to_string())
-                .collect(),
+            parents: parents.map(|id| id.to_string()).collect(),
             time: commit.committer().map_or(0, |committer| committer.seconds()),
             subject: String::from_utf8_lossy(recoded.as_deref().unwrap_or(&subject)).into_owned(),
             id,

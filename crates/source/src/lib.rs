@@ -15,6 +15,7 @@ mod index;
 mod objects;
 mod open;
 mod packs;
+mod prelude;
 mod project;
 mod revision;
 mod tasks;
@@ -23,7 +24,7 @@ mod working_tree;
 mod worktrees;
 pub mod write;
 
-pub use disk::{Disk, StoredFile, absolute, os_path, stored_files};
+pub use disk::{Disk, absolute, os_path, stored_notes};
 pub use history::Commit;
 pub use project::{Project, Repository};
 pub use worktrees::Worktree;
@@ -33,7 +34,7 @@ pub use worktrees::Worktree;
 #[error("{0}")]
 pub struct Error(String);
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// An error with all its causes, on one line.
 fn describe(error: &(dyn std::error::Error + 'static)) -> String {

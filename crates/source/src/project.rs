@@ -1,24 +1,20 @@
 //! Finds the repository around a directory, and gives its snapshots.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
-};
+use std::sync::OnceLock;
 
-use ctxgate_context::{
-    AbsPath, Snapshot,
-    snapshot::{Faults, Node},
-};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Commit, Error, Result, absolute,
+    Commit,
     checkout::{Checkout, Purpose, Settings},
     commit::TreeDir,
+    disk::real,
     index::{Index, IndexDir},
     objects::Objects,
-    open, os_path, working_tree,
+    open, os_path,
+    prelude::*,
+    working_tree,
     write::Lock,
 };
 
@@ -49,14 +45,8 @@ pub struct Repository {
     pub is_bare: bool,
     index_path: PathBuf,
     pub(crate) objects: Arc<Objects>,
-    settings: Settings,
+    pub(crate) settings: Settings,
     faults: Faults,
-}
-
-pub(crate) fn real(path: &Path) -> Result<AbsPath> {
-    path.canonicalize()
-        .and_then(|real| absolute(&real))
-        .map_err(|error| Error(format!("{}: {error}", path.display())))
 }
 
 impl Project {
@@ -114,10 +104,7 @@ impl Project {
         let purpose = if is_personal { Purpose::Personal } else { Purpose::Team };
         match &self.repository {
             Some(repository) => repository.own_checkout(purpose),
-            None => {
-                let checkout = Checkout::new(os_path(&self.root), Settings::default(), purpose, None);
-                Ok(working_tree::snapshot(checkout, None, &self.faults))
-            }
+            None => Ok(working_tree::snapshot(&self.root, Settings::default(), purpose, None, &self.faults)),
         }
     }
 }
@@ -177,23 +164,7 @@ impl Repository {
 
     fn own_checkout(&self, purpose: Purpose) -> Result<Snapshot> {
         let bare = || Error("a bare repository has no working tree. Name a commit with --rev".into());
-        Ok(self.checkout_at(
-            self.workdir.as_ref().ok_or_else(bare)?,
-            &self.own_index()?,
-            purpose,
-            &self.faults,
-        ))
-    }
-
-    pub(crate) fn checkout_at(
-        &self,
-        root: &AbsPath,
-        index: &IndexDir,
-        purpose: Purpose,
-        faults: &Faults,
-    ) -> Snapshot {
-        let checkout =
-            Checkout::new(os_path(root), self.settings.clone(), purpose, Some(index.index.clone()));
-        working_tree::snapshot(checkout, Some(index), faults)
+        let (root, settings) = (self.workdir.as_ref().ok_or_else(bare)?, self.settings.clone());
+        Ok(working_tree::snapshot(root, settings, purpose, Some(&self.own_index()?), &self.faults))
     }
 }

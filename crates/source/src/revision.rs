@@ -30,13 +30,11 @@ impl Repository {
         Ok(Range { tips: commits(range.tips)?, hidden: commits(range.hidden)? })
     }
 
-    fn ask_git(&self, spelling: &str) -> std::result::Result<Range, String> {
+    fn ask_git(&self, spelling: &str) -> Result<Range, String> {
         let lines = git::run(&self.git_dir, &["rev-parse", "--end-of-options", spelling, "--"], "")?;
         let ids = |sign: &str| {
-            lines
-                .lines()
-                .filter_map(|line| ObjectId::from_hex(line.strip_prefix(sign)?.as_bytes()).ok())
-                .collect()
+            let ids = lines.lines().filter_map(|line| line.strip_prefix(sign));
+            ids.filter_map(|id| ObjectId::from_hex(id.as_bytes()).ok()).collect()
         };
         Ok(Range { tips: ids(""), hidden: ids("^") })
     }

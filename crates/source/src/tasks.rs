@@ -1,8 +1,8 @@
 //! The files that recent commits touched, as a sample of the work that is done in a repository.
 
-use ctxgate_context::{Snapshot, Task, snapshot::Kind};
+use ctxgate_context::Task;
 
-use crate::{Commit, Error, Repository, Result, git};
+use crate::{Commit, Repository, git, prelude::*};
 
 const TASKS: usize = 100;
 /// A larger commit is a sweep or an import, and no one task.
@@ -15,9 +15,6 @@ impl Repository {
     /// The last 100 commits up to `head` that are no merges and touch 1 to 30 files that `snapshot` has,
     /// newest first. Each task holds only those files.
     pub fn recent_tasks(&self, head: &Commit, snapshot: &Snapshot) -> Result<Vec<Task>> {
-        let exists = |path: &str| {
-            snapshot.node(path).is_some_and(|node| matches!(node.kind(), Kind::File | Kind::Link))
-        };
         let mut tasks = Vec::new();
         let mut history =
             self.ancestry(head)?.filter(|found| !found.as_ref().is_ok_and(|it| it.parents.len() > 1));
@@ -27,7 +24,7 @@ impl Repository {
             // Where a shallow clone ends, a commit seems to add every file.
             commits.retain(|commit| !self.is_cut_off_at(commit));
             for mut files in self.touched(&commits)? {
-                files.retain(|path| exists(path));
+                files.retain(|path| snapshot.node(path).is_some_and(Node::is_file_or_link));
                 tasks.extend((1..=MAX_FILES).contains(&files.len()).then_some(Task { files }));
             }
             if is_last || tasks.len() >= TASKS {

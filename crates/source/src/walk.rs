@@ -4,15 +4,12 @@
 
 use std::{
     ffi::OsString,
-    fs, io,
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Mutex, PoisonError},
 };
 
-use ctxgate_context::claude;
 use ctxgate_context::{
-    limits,
-    snapshot::{Node, ObjectId, is_notable, is_shared_instruction_file},
+    claude,
+    snapshot::{is_notable, is_shared_instruction_file},
 };
 use gix::{
     bstr::ByteSlice,
@@ -31,6 +28,7 @@ use crate::{
     excludes::Excludes,
     index::{self, Child, IndexDir},
     objects::padded,
+    prelude::*,
 };
 
 /// A file or link on disk.
@@ -44,13 +42,12 @@ pub(crate) struct OnDisk {
 
 pub(crate) enum Item {
     OnDisk(OnDisk),
-    /// Outside a sparse checkout, and so read from git's objects.
-    Absent(Node),
+    /// Not read from the disk: another repository, or a file outside a sparse checkout, which git's objects have.
+    Unread(Node),
     Dir(Arc<Walked>),
     /// A directory in which nothing differs from the index.
     Untouched(IndexDir),
     Sparse(TreeDir),
-    Repository,
 }
 
 pub(crate) struct Walked {
@@ -99,13 +96,11 @@ fn take_tracked_spellings(dir: &Path, on_disk: &mut Vec<Listed>, tracked: &Track
         by_lower_case.remove(&name.as_encoded_bytes().to_ascii_lowercase());
     }
     on_disk.retain_mut(|(name, ..)| {
-        match by_lower_case.remove(&name.as_encoded_bytes().to_ascii_lowercase()) {
-            Some(spelling) => {
-                *name = spelling.to_os_str_lossy().into_owned();
-                dir.join(name).symlink_metadata().is_ok()
-            }
-            None => true,
-        }
+        let Some(spelling) = by_lower_case.remove(&name.as_encoded_bytes().to_ascii_lowercase()) else {
+            return true;
+        };
+        *name = spelling.to_os_str_lossy().into_owned();
+        dir.join(name).symlink_metadata().is_ok()
     });
 }
 
@@ -139,7 +134,7 @@ impl Walk<'_> {
             let is_file = kind.is_file() || kind.is_symlink();
             let item = match tracked.remove(name.as_encoded_bytes()) {
                 Some(Child::Sparse(tree)) => Item::Sparse(tree),
-                Some(Child::Entry(entry)) if entry.mode == Mode::COMMIT => Item::Repository,
+                Some(Child::Entry(entry)) if entry.mode == Mode::COMMIT => Item::Unread(Node::Submodule),
                 Some(Child::Dir(dir)) if kind.is_dir() => {
                     dirs.push((name, Some(dir)));
                     continue;
@@ -158,7 +153,7 @@ impl Walk<'_> {
                         Item::OnDisk(self.file(&listed, kind, None))
                     } else if kind.is_dir() && listed.path().join(".git").exists() {
                         *is_untouched = false;
-                        Item::Repository
+                        Item::Unread(Node::Submodule)
                     } else {
                         dirs.extend(kind.is_dir().then_some((name, None)));
                         continue;
@@ -173,7 +168,7 @@ impl Walk<'_> {
                 Child::Entry(entry)
                     if entry.flags.contains(Flags::SKIP_WORKTREE) || entry.mode == Mode::COMMIT =>
                 {
-                    items.push((name, Item::Absent(index::node(entry))));
+                    items.push((name, Item::Unread(index::node(entry))));
                 }
                 Child::Entry(_) => *is_untouched = false,
                 Child::Sparse(tree) => items.push((name, Item::Sparse(tree))),

@@ -1,19 +1,25 @@
 //! A working tree as a snapshot.
 
-use std::{ffi::OsString, sync::Arc};
+use std::ffi::OsString;
 
-use ctxgate_context::{
-    Snapshot,
-    snapshot::{Content, Entries, Faults, Node, ObjectId, Source},
-};
+use ctxgate_context::snapshot::{Entries, Source};
 
 use crate::{
-    checkout::Checkout,
+    checkout::{Checkout, Purpose, Settings},
     index::IndexDir,
+    os_path,
+    prelude::*,
     walk::{Item, OnDisk, Walked, walk},
 };
 
-pub(crate) fn snapshot(checkout: Checkout, index: Option<&IndexDir>, faults: &Faults) -> Snapshot {
+pub(crate) fn snapshot(
+    root: &AbsPath,
+    settings: Settings,
+    purpose: Purpose,
+    index: Option<&IndexDir>,
+    faults: &Faults,
+) -> Snapshot {
+    let checkout = Checkout::new(os_path(root), settings, purpose, index.map(|dir| dir.index.clone()));
     let (root, ignored) = walk(&checkout, index);
     let id = index.filter(|_| root.is_untouched).and_then(IndexDir::id);
     let root = DiskDir { checkout: Arc::new(checkout), walked: Arc::new(root) };
@@ -41,14 +47,13 @@ impl Source for DiskDir {
             match item {
                 Item::OnDisk(file) if file.is_link => listing.push(&name, Node::Link(file.id)),
                 Item::OnDisk(file) => listing.push(&name, Node::File(file.id)),
-                Item::Absent(node) => listing.push(&name, node.clone()),
+                Item::Unread(node) => listing.push(&name, node.clone()),
                 Item::Dir(walked) => {
                     let dir = Self { checkout: self.checkout.clone(), walked: walked.clone() };
                     listing.push_dir(&name, None, Box::new(dir));
                 }
                 Item::Untouched(dir) => listing.push_dir(&name, dir.id(), Box::new(dir.clone())),
                 Item::Sparse(tree) => listing.push_dir(&name, Some(tree.id), Box::new(tree.clone())),
-                Item::Repository => listing.push(&name, Node::Submodule),
             }
         }
         Ok(())
@@ -60,9 +65,7 @@ impl Source for DiskDir {
             return objects.blob(id);
         }
         let (name, file) = self.on_disk(name).ok_or("no such file")?;
-        let path = self.walked.path.join(name);
-        let content =
-            if file.is_link { checkout.read_link(&path) } else { checkout.read_file(&path, file.staged) };
+        let content = checkout.read(&self.walked.path.join(name), file.is_link, file.staged);
         let content = content.map_err(|error| error.to_string())?;
         // Texts are remembered by their ids, so one must never be given under another's.
         if id.is_some() && checkout.hash(&content) != id {

@@ -1,15 +1,8 @@
 //! A repository's worktrees.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
-
-use ctxgate_context::{AbsPath, Snapshot, snapshot::Faults};
-
 use crate::{
-    Error, Repository, Result, absolute, checkout::Purpose, describe, git, index::IndexDir, os_path,
-    project::real,
+    Repository, absolute, checkout::Purpose, disk::real, git, index::IndexDir, os_path, prelude::*,
+    working_tree,
 };
 
 #[derive(Clone, Debug)]
@@ -25,7 +18,7 @@ pub struct Worktree {
     /// `rebase`, `merge` or the like, if one has stopped half way.
     pub operation: Option<&'static str>,
     /// Its own directory in git's, or why it has none.
-    git_dir: std::result::Result<PathBuf, String>,
+    git_dir: Result<PathBuf, String>,
 }
 
 const OPERATIONS: [(&str, &str); 6] = [
@@ -51,10 +44,8 @@ impl Repository {
 
     fn worktree(&self, record: &[&str], is_main: bool) -> Option<Worktree> {
         let field = |name: &str| {
-            record
-                .iter()
-                .find_map(|line| line.strip_prefix(name))
-                .map(|value| value.strip_prefix(' ').unwrap_or(value))
+            let value = record.iter().find_map(|line| line.strip_prefix(name))?;
+            Some(value.strip_prefix(' ').unwrap_or(value))
         };
         let listed =
             os_path(&absolute(field("worktree").filter(|_| field("bare").is_none())?.as_ref()).ok()?);
@@ -92,7 +83,7 @@ impl Repository {
     }
 
     /// The git directory of the linked worktree at `dir`, unless there is none.
-    fn git_dir_of(&self, dir: &Path) -> Option<std::result::Result<PathBuf, String>> {
+    fn git_dir_of(&self, dir: &Path) -> Option<Result<PathBuf, String>> {
         let link = dir.join(".git");
         if matches!(link.try_exists(), Ok(false)) {
             return None;
@@ -100,15 +91,11 @@ impl Repository {
         let found =
             if link.is_dir() { Ok(link.clone()) } else { gix::discover::path::from_gitdir_file(&link) };
         let found = found.map_err(|error| format!("cannot read {}: {}", link.display(), describe(&error)));
-        Some(found.and_then(|found| {
-            match real(&found).map(|found| os_path(&found)) {
-                Ok(found) if found.starts_with(&self.common_dir) => Ok(found),
-                Ok(_) => Err(
-                    "another repository has taken its place. Move that away, then run `git worktree prune`"
-                        .into(),
-                ),
-                Err(_) => Err(format!("{} leads nowhere. Try `git worktree repair`", link.display())),
-            }
+        let taken = "another repository has taken its place. Move that away, then run `git worktree prune`";
+        Some(found.and_then(|found| match real(&found).map(|found| os_path(&found)) {
+            Ok(found) if found.starts_with(&self.common_dir) => Ok(found),
+            Ok(_) => Err(taken.into()),
+            Err(_) => Err(format!("{} leads nowhere. Try `git worktree repair`", link.display())),
         }))
     }
 
@@ -120,7 +107,13 @@ impl Repository {
     /// A worktree's files in the personal view. What cannot be read there is noted in `faults` alone.
     pub fn worktree_snapshot(&self, worktree: &Worktree, faults: &Faults) -> Result<Snapshot> {
         let index = IndexDir::open(&worktree.git_dir.clone().map_err(Error)?.join("index"), &self.objects)?;
-        Ok(self.checkout_at(&worktree.path, &index, Purpose::Personal, faults))
+        Ok(working_tree::snapshot(
+            &worktree.path,
+            self.settings.clone(),
+            Purpose::Personal,
+            Some(&index),
+            faults,
+        ))
     }
 }
 

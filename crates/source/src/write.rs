@@ -3,20 +3,12 @@
 //! The bytes go to a draft, which then takes the file's name in one step. The draft lies in git's directory
 //! where the file system allows, so that a run that is killed leaves nothing in the working tree.
 
-use std::{
-    fs,
-    io::{self, ErrorKind, Write},
-    path::{Path, PathBuf},
-};
+use std::io::{ErrorKind, Write};
 
-use ctxgate_context::AbsPath;
-
-use crate::{absolute, os_path};
+use crate::{absolute, os_path, prelude::*};
 
 /// The directory in git's that holds drafts and the lock.
 const OWN_DIR: &str = "ctxgate";
-/// As many as Linux follows.
-const MAX_LINKS: usize = 40;
 
 /// The file at `path` under `root`, unless a link could make a write to it change something else.
 pub fn inside(root: &AbsPath, path: &str) -> io::Result<PathBuf> {
@@ -71,7 +63,7 @@ pub fn delete(path: &Path) -> io::Result<()> {
 /// Writes to a path from the command line, which may also be a link, a pipe or `/dev/stdout`.
 pub fn output(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut target = std::path::absolute(path)?;
-    for _ in 0..MAX_LINKS {
+    for _ in 0..limits::LINK_HOPS {
         let dir = fs::canonicalize(target.parent().unwrap_or(&target))?;
         // These name what the shell has opened. A new file in its place would be cut off from the shell's.
         let is_descriptor = dir.starts_with("/proc") || dir == Path::new("/dev/fd");

@@ -30,9 +30,9 @@ mod claim;
 mod claims;
 mod clash;
 mod drift;
-mod extensions;
 mod grammar;
 mod key;
+mod prelude;
 mod text;
 mod vocabulary;
 
@@ -40,6 +40,6 @@ pub use claim::Claim;
 pub use claims::Reading;
 pub use clash::{Clash, Relation};
 pub use drift::Drift;
-pub use extensions::{Extensions, Family, Slot, SlotValue};
 pub use grammar::Surroundings;
 pub use vocabulary::Vocabulary;
+pub use vocabulary::extensions::{Extensions, Family, Slot, SlotValue};

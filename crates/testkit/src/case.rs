@@ -111,15 +111,8 @@ pub struct Entry {
 
 /// Every case file in `dir` and below it, sorted.
 pub fn files_in(dir: &Path) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    for entry in disk::must(fs::read_dir(dir), dir) {
-        let path = disk::must(entry, dir).path();
-        if path.is_dir() {
-            files.extend(files_in(&path));
-        } else if path.extension().is_some_and(|extension| extension == "json") {
-            files.push(path);
-        }
-    }
+    let mut files = disk::files_under(dir);
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
     files.sort();
     files
 }
@@ -183,14 +176,10 @@ impl Content {
 
 /// A linked worktree and its repository name each other by absolute paths.
 fn repoint_worktrees(dir: &Path, from: &str, to: &str) {
-    for entry in disk::must(fs::read_dir(dir), dir) {
-        let entry = disk::must(entry, dir);
-        let (path, kind) = (entry.path(), disk::must(entry.file_type(), dir));
-        if kind.is_dir() {
-            repoint_worktrees(&path, from, to);
-        } else if kind.is_file() && (path.ends_with(".git") || path.ends_with("gitdir")) {
-            disk::write(&path, disk::must(fs::read_to_string(&path), &path).replace(from, to).as_bytes());
-        }
+    let is_pointer =
+        |path: &PathBuf| !path.is_symlink() && (path.ends_with(".git") || path.ends_with("gitdir"));
+    for path in disk::files_under(dir).into_iter().filter(is_pointer) {
+        disk::write(&path, disk::must(fs::read_to_string(&path), &path).replace(from, to).as_bytes());
     }
 }
 

@@ -40,6 +40,14 @@ pub(crate) fn link(path: &Path, target: &str) {
     must(made, path);
 }
 
+/// Every file and link in `dir` and below it. No link is followed.
+pub(crate) fn files_under(dir: &Path) -> Vec<PathBuf> {
+    let paths = must(fs::read_dir(dir), dir).map(|entry| must(entry, dir).path());
+    paths
+        .flat_map(|path| if path.is_dir() && !path.is_symlink() { files_under(&path) } else { vec![path] })
+        .collect()
+}
+
 /// The real path, without the `\\?\` that Windows adds and git does not understand.
 #[track_caller]
 pub(crate) fn canonical(path: &Path) -> PathBuf {

@@ -1,10 +1,10 @@
 //! Codex's `config.toml`: the keys that decide what it loads.
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{collections::BTreeMap, ops::Range};
 
 use serde::Deserialize;
 
-use crate::{AbsPath, Document};
+use crate::prelude::*;
 
 pub struct ConfigFile {
     pub path: AbsPath,
@@ -62,21 +62,20 @@ impl ConfigFile {
 pub(super) struct Layers(pub Vec<Arc<ConfigFile>>);
 
 impl Layers {
-    /// The last value of a key, and the file that sets it.
-    pub fn last<'a, T>(&'a self, key: impl Fn(&'a Keys) -> Option<T>) -> Option<(T, &'a Arc<ConfigFile>)> {
-        self.0.iter().rev().find_map(|file| Some((key(file.keys.as_ref().ok()?)?, file)))
+    /// The last value of a key.
+    pub fn last<'a, T>(&'a self, key: impl Fn(&'a Keys) -> Option<T>) -> Option<T> {
+        self.0.iter().rev().find_map(|file| key(file.keys.as_ref().ok()?))
     }
 
     /// What the first of `dirs` that has an entry is marked as.
     pub fn trust<'d>(&self, dirs: impl IntoIterator<Item = &'d AbsPath>) -> Option<Trust> {
-        let of = |dir: &AbsPath| self.last(|keys| keys.projects.get(&dir.to_string())?.trust_level);
-        dirs.into_iter().find_map(|dir| Some(of(dir)?.0))
+        dirs.into_iter().find_map(|dir| self.last(|keys| keys.projects.get(&dir.to_string())?.trust_level))
     }
 
     /// The names to try after Codex's own. Empty ones and paths are ignored.
     pub fn fallback_names(&self) -> impl Iterator<Item = &str> {
         let names = self.last(|keys| keys.project_doc_fallback_filenames.as_ref()).into_iter();
-        let names = names.flat_map(|(names, _)| names).map(|name| name.trim());
+        let names = names.flatten().map(|name| name.trim());
         names.filter(|name| !matches!(*name, "" | "." | "..") && !name.contains('/'))
     }
 }

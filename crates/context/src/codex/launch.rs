@@ -1,9 +1,7 @@
 //! What one start of Codex loads, and what it does not.
 
-use std::sync::{Arc, OnceLock};
-
 use super::ConfigFile;
-use crate::{AbsPath, Scope, Tokens, View, document::lossy};
+use crate::{document::lossy, prelude::*};
 
 /// A file that Codex chooses, as it is on disk.
 pub struct File {

@@ -6,34 +6,21 @@
 mod config;
 mod launch;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
 pub use config::{ConfigFile, Keys, Problem};
 use config::{Layers, Trust};
 pub use launch::{File, Launch, Load, Skip, Stop};
-use rustc_hash::FxHashMap;
 
+pub use crate::codex_names::is_own_path;
 use crate::{
-    AbsPath, Resolved, Scope, Snapshot, View, World,
-    document::{decode, lossy},
-    limits, path,
-    snapshot::Content,
+    World,
+    codex_names::{CONFIG, DIR, INSTRUCTIONS, OVERRIDE},
+    document::lossy,
+    prelude::*,
 };
 
-/// The release that the recorded cases come from.
-pub const VERSION: &str = "0.177.4";
-pub const INSTRUCTIONS: &str = "AGENTS.md";
-/// Takes the place of the [`INSTRUCTIONS`] beside it.
-pub const OVERRIDE: &str = "AGENTS.override.md";
-pub const CONFIG: &str = ".codex/config.toml";
 /// Where an organisation's settings are.
 pub const SYSTEM_DIR: &str = "/etc/codex";
 pub const DEFAULT_LIMIT: usize = 32 * 1024;
-
-/// Whether only Codex reads the file at `path`.
-pub fn is_own_path(path: &[u8]) -> bool {
-    [OVERRIDE, CONFIG].iter().any(|name| matches!(path.strip_suffix(name.as_bytes()), Some([] | [.., b'/'])))
-}
 
 /// Starts Codex anywhere in one view of a snapshot, and reads each file once.
 pub struct Codex<'a> {
@@ -49,26 +36,25 @@ impl<'a> Codex<'a> {
         Self { snapshot, view, files: Mutex::default(), configs: Mutex::default() }
     }
 
+    fn mounted(&self) -> Mounted<'a> {
+        Mounted::new(self.snapshot, self.view)
+    }
+
     /// Starts Codex in `dir`, whose links are resolved.
     pub fn launch(&self, dir: &AbsPath) -> Launch {
         let outer = self.outer_layers();
         let dirs = self.chain(dir, &outer);
-        let main = self.view.person.as_ref().and_then(|person| person.main.as_ref());
+        let main = self.view.main_worktree();
         let is_trusted = |dir: &&AbsPath| {
             self.view.person.is_none()
                 || outer.trust([*dir, &dirs[0]].into_iter().chain(main)) == Some(Trust::Trusted)
         };
-        let own: Vec<_> =
+        let mut own: Vec<_> =
             dirs.iter().filter(is_trusted).filter_map(|dir| self.config(dir.join(CONFIG))).collect();
         let layers = Layers([&outer.0[..], &own].concat());
-        let mut launch = Launch {
-            limit: layers.last(|keys| keys.project_doc_max_bytes).map_or(DEFAULT_LIMIT, |(limit, _)| limit),
-            trusted: own
-                .into_iter()
-                .filter(|file| file.keys.as_ref().is_ok_and(Keys::change_what_loads))
-                .collect(),
-            ..Launch::default()
-        };
+        let limit = layers.last(|keys| keys.project_doc_max_bytes).unwrap_or(DEFAULT_LIMIT);
+        own.retain(|file| file.keys.as_ref().is_ok_and(Keys::change_what_loads));
+        let mut launch = Launch { limit, trusted: own, ..Launch::default() };
         if let Some(broken) = layers.0.iter().find(|file| file.keys.is_err()) {
             return Launch { stop: Some(Stop::BadConfig(broken.clone())), ..launch };
         }
@@ -106,14 +92,12 @@ impl<'a> Codex<'a> {
     ) -> Result<Option<(AbsPath, Arc<File>)>, Stop> {
         let mut chosen: Option<(AbsPath, Arc<File>)> = None;
         for path in names.iter().map(|name| dir.join(name)) {
-            match (self.view.resolve(self.snapshot, &path), &chosen) {
+            match (self.mounted().resolve(&path), &chosen) {
                 (Resolved::File(real, _), None) => chosen = Some((path, self.file(real))),
                 (Resolved::File(real, _), Some((first, file))) if real != file.real => {
                     launch.skips.push((path, Skip::HiddenBy(first.clone())));
                 }
-                (Resolved::BrokenLink, None)
-                    if self.view.with_files(self.snapshot, |files| files.loops(&path)) =>
-                {
+                (Resolved::BrokenLink, None) if self.mounted().loops(&path) => {
                     return Err(Stop::LinkLoop(path));
                 }
                 _ => {}
@@ -125,23 +109,22 @@ impl<'a> Codex<'a> {
     /// The directories from the root down to `dir`. The root is the nearest that holds a marker.
     fn chain(&self, dir: &AbsPath, outer: &Layers) -> Vec<AbsPath> {
         let git = vec![".git".to_owned()];
-        let markers =
-            outer.last(|keys| keys.project_root_markers.as_ref()).map_or(&git, |(markers, _)| markers);
+        let markers = outer.last(|keys| keys.project_root_markers.as_ref()).unwrap_or(&git);
         // A snapshot holds no `.git`.
         let is_root = |dir: &AbsPath| {
-            markers.iter().any(|marker| match self.view.resolve(self.snapshot, &dir.join(marker)) {
+            markers.iter().any(|marker| match self.mounted().resolve(&dir.join(marker)) {
                 Resolved::File(..) | Resolved::Dir(_) | Resolved::Special => true,
                 _ => self.view.person.is_none() && marker == ".git" && *dir == self.view.root,
             })
         };
-        let mut dirs: Vec<AbsPath> = dir.lineage().map(|dir| AbsPath::new(&format!("{dir}/"))).collect();
+        let mut dirs: Vec<AbsPath> = dir.owned_lineage().collect();
         dirs.split_off(dirs.iter().rposition(is_root).unwrap_or(dirs.len() - 1))
     }
 
     fn home(&self) -> Option<AbsPath> {
         let person = self.view.person.as_ref()?;
         let named = person.env.get("CODEX_HOME").filter(|dir| !dir.is_empty());
-        Some(named.map_or_else(|| person.home.join(".codex"), |dir| self.view.root.join(dir)))
+        Some(named.map_or_else(|| person.home.join(DIR), |dir| self.view.root.join(dir)))
     }
 
     /// The system's settings and the user's.
@@ -154,42 +137,31 @@ impl<'a> Codex<'a> {
     fn user_file(&self) -> Option<Load> {
         let home = self.home()?;
         [OVERRIDE, INSTRUCTIONS].into_iter().map(|name| home.join(name)).find_map(|path| {
-            let Resolved::File(real, _) = self.view.resolve(self.snapshot, &path) else { return None };
-            let file = self.file(real);
+            let file = self.file(self.mounted().resolve(&path).into_file()?.0);
             (!is_blank(&file.bytes)).then(|| Load { path, kept: file.bytes.len(), file, scope: Scope::User })
         })
     }
 
+    /// Nothing, if it cannot be read or is too large.
     fn read(&self, real: &AbsPath, limit: usize) -> Vec<u8> {
-        match self.view.with_files(self.snapshot, |files| files.read(real)) {
-            Some(Content::Bytes(bytes)) if bytes.len() <= limit => return bytes,
-            Some(_) => {
-                self.snapshot.faults().past_limit(limit, &format!("bytes in {}", self.view.show(real)))
-            }
-            None => {}
-        }
-        Vec::new()
+        self.mounted().read_within(real, limit, real).unwrap_or_default()
     }
 
     fn file(&self, real: AbsPath) -> Arc<File> {
-        let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
         let read = |real: &AbsPath| {
             let bytes = self.read(real, limits::FILE_BYTES as usize);
             Arc::new(File { real: real.clone(), bytes, tokens: OnceLock::new() })
         };
-        files.entry(real).or_insert_with_key(read).clone()
+        lock(&self.files).entry(real).or_insert_with_key(read).clone()
     }
 
     fn config(&self, path: AbsPath) -> Option<Arc<ConfigFile>> {
-        let mut configs = self.configs.lock().unwrap_or_else(PoisonError::into_inner);
         let parse = |path: &AbsPath| {
-            let Resolved::File(real, _) = self.view.resolve(self.snapshot, path) else { return None };
-            Some(Arc::new(ConfigFile::parse(
-                path.clone(),
-                decode(&self.read(&real, limits::SETTINGS_BYTES)).into(),
-            )))
+            let (real, _) = self.mounted().resolve(path).into_file()?;
+            let source = decode(&self.read(&real, limits::SETTINGS_BYTES)).into();
+            Some(Arc::new(ConfigFile::parse(path.clone(), source)))
         };
-        configs.entry(path).or_insert_with_key(parse).clone()
+        lock(&self.configs).entry(path).or_insert_with_key(parse).clone()
     }
 
     /// The directories of `world`'s snapshot where a launch can load something else than in their parent,
@@ -205,12 +177,8 @@ impl<'a> Codex<'a> {
         if !names.is_empty() {
             // Settings can name any file, so only then is the whole tree looked through.
             dirs.extend(self.snapshot.collect(self.snapshot.root(), &|dir, entries| {
-                names
-                    .iter()
-                    .any(|name| entries.get(name).is_some())
-                    .then(|| dir.path.to_string())
-                    .into_iter()
-                    .collect()
+                let has_one = names.iter().any(|name| entries.get(name).is_some());
+                Vec::from_iter(has_one.then(|| dir.path.to_string()))
             }));
         }
         dirs.sort();

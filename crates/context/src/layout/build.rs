@@ -1,46 +1,37 @@
 //! Builds a [`Layout`]: first every place, then the imports, one hop at a time and each hop in parallel.
 
-use std::sync::{Arc, PoisonError};
-
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::{
     Account, File, FileId, Layout, Place, Reference, Rule, Target, is_importable,
-    place::{Finder, Found, Probe},
+    place::{Finder, Found, FoundRule, Probe},
 };
-use crate::{
-    AbsPath, Document, Files, Library, Resolved, Scope, Snapshot, Uncounted, View, claude, files::Mounted,
-    limits, memory, path, pattern::Meter, settings::Layer, snapshot::ObjectId,
-};
+use crate::{memory, prelude::*, settings::Layer};
 
 pub(crate) const MAX_HOPS: usize = 4;
 
 struct Builder<'a> {
-    finder: Finder<'a>,
-    snapshot: &'a Snapshot,
+    finder: &'a Finder<'a>,
     library: &'a Library,
     files: Vec<File>,
     by_real: FxHashMap<AbsPath, FileId>,
     /// The blob ids of the last files, which have not been read yet.
     unread: Vec<Option<ObjectId>>,
     blank: Arc<Document>,
-    references: usize,
+    /// How much has been read, for the limits.
+    bytes: Tally,
+    references: Tally,
+    patterns: Tally,
 }
 
 impl Layout {
     /// The layout that launches and reads in `dirs` need. Their ancestors must be among them.
     pub(crate) fn build(snapshot: &Snapshot, view: &View, library: &Library, dirs: &[AbsPath]) -> Self {
-        let mounted = Mounted::new(snapshot, view);
-        let files: &dyn Files = view.disk.as_deref().filter(|_| view.person.is_some()).unwrap_or(&mounted);
-        let meter = &Meter::new(snapshot.faults().clone());
-        let finder =
-            Finder { view, files, faults: snapshot.faults(), meter, settings_bytes: &Default::default() };
+        let finder = &Finder::new(snapshot, view);
         let blank = Arc::new(Document::plain("".into()));
-        let (files, by_real, unread) = Default::default();
-        let mut builder = Builder { finder, snapshot, library, files, by_real, unread, blank, references: 0 };
+        let (files, by_real, unread, bytes, references, patterns) = Default::default();
+        let mut builder =
+            Builder { finder, library, files, by_real, unread, blank, bytes, references, patterns };
 
-        let account = view.person.as_ref().map(|person| Account::find(person, &finder));
+        let account = view.person.as_ref().map(|person| Account::find(person, finder));
         let managed = view.managed.as_ref().map(|dir| finder.global(dir, &dir.join(claude::DIR)));
         let mut managed = builder.place(managed.unwrap_or_default(), Scope::Managed);
         let user = account.as_ref().map(|account| Found {
@@ -48,10 +39,9 @@ impl Layout {
             ..finder.global(&account.dir, &account.dir)
         });
         let mut user = builder.place(user.unwrap_or_default(), Scope::User);
-        if dirs.len() > limits::REFERENCES {
-            finder.faults.past_limit(limits::REFERENCES, "instruction files and imports");
-        }
-        let dirs = if finder.faults.is_clear() { dirs } else { &[] };
+        let is_allowed =
+            finder.faults.allows(dirs.len(), limits::REFERENCES, "instruction files and imports");
+        let dirs = if is_allowed && finder.faults.is_clear() { dirs } else { &[] };
         let found: Vec<Found> = dirs.par_iter().map(|dir| finder.project(dir)).collect();
         let places =
             dirs.iter().cloned().zip(found.into_iter().map(|found| builder.place(found, Scope::Project)));
@@ -65,18 +55,14 @@ impl Layout {
         });
         let managed_settings =
             view.managed.as_ref().map(|dir| finder.managed_settings(dir)).unwrap_or_default();
-        let managed_text =
-            managed_settings.iter().rev().find_map(|file| file.get(&["claudeMd"])?.as_str()).map(|text| {
-                builder.push(
-                    AbsPath::label("<managed-settings>"),
-                    Scope::Managed,
-                    Arc::new(Document::plain(text.into())),
-                )
-            });
+        let managed_text = managed_settings.iter().rev().find_map(|file| file.get(&["claudeMd"])?.as_str());
+        let managed_text = managed_text.map(|text| {
+            let document = Arc::new(Document::plain(text.into()));
+            builder.push(AbsPath::label("<managed-settings>"), Scope::Managed, document)
+        });
         let mut memories = FxHashMap::default();
         if let (Some(account), Some(person)) = (&account, &view.person) {
-            let settings =
-                places.iter().flat_map(|(_, place)| place.settings.iter().chain(&place.local_settings));
+            let settings = places.iter().flat_map(|(_, place)| place.settings_files());
             let named = settings
                 .chain(&user.settings)
                 .chain(&main_settings)
@@ -91,27 +77,22 @@ impl Layout {
                 }
             }
         }
+        let scoped = places.iter().filter(|(_, place)| !place.scoped.is_empty());
         Self {
             view: view.clone(),
             files: builder.files.into(),
             by_real: Arc::new(builder.by_real),
-            scoped_dirs: places
-                .iter()
-                .filter(|(_, place)| !place.scoped.is_empty())
-                .map(|(dir, _)| dir.clone())
-                .collect(),
+            scoped_dirs: scoped.map(|(dir, _)| dir.clone()).collect(),
             places: places.into_iter().map(|(dir, place)| (dir, Arc::new(place))).collect(),
             managed: Arc::new(managed),
             managed_settings,
             managed_text,
             user: Arc::new(user),
             main_settings,
-            meter: meter.clone(),
+            meter: finder.meter.clone(),
             account,
             memories,
-            probed: Arc::new(
-                mounted.probed.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().collect(),
-            ),
+            probed: Arc::new(finder.files.take_probed()),
         }
     }
 }
@@ -124,9 +105,8 @@ impl Builder<'_> {
     }
 
     fn refer(&mut self, (path, resolved): Probe, scope: Scope, may_open: bool) -> Reference {
-        self.references += 1;
-        let view = self.finder.view;
-        let is_filtered = |real| view.root.relative(real).is_some_and(|path| self.snapshot.is_filtered(path));
+        let Mounted { snapshot, view, .. } = self.finder.files;
+        let is_filtered = |real| view.root.relative(real).is_some_and(|path| snapshot.is_filtered(path));
         let target = match resolved {
             Resolved::File(ref real, _) if view.person.is_none() && is_filtered(real) => {
                 Target::Uncounted(Uncounted::Filtered)
@@ -151,68 +131,69 @@ impl Builder<'_> {
         Reference { path, target }
     }
 
+    /// A file that a place offers by its name. Imports are counted with the document that holds them.
+    fn offered(&mut self, probe: Probe, scope: Scope) -> Reference {
+        self.references.add(1);
+        self.refer(probe, scope, true)
+    }
+
     fn place(&mut self, found: Found, scope: Scope) -> Place {
-        let claude = found.claude.into_iter().map(|probe| self.refer(probe, scope, true)).collect();
-        let rules = found.rules.into_iter().map(|rule| {
-            let entry = rule.probe.0.clone();
-            let reference = match (rule.is_refused(), rule.probe) {
-                (true, (path, _)) => Reference { path, target: Target::RefusedType },
-                (_, (_, Resolved::File(real, blob))) => {
-                    self.refer((real.clone(), Resolved::File(real, blob)), scope, true)
+        let claude = found.claude.into_iter().map(|probe| self.offered(probe, scope)).collect();
+        let rules = found.rules.into_iter().map(|FoundRule { probe: (entry, resolved), via }| {
+            let reference = match &resolved {
+                Resolved::File(real, _) if !is_importable(real) => {
+                    Reference { path: entry.clone(), target: Target::RefusedType }
                 }
-                (_, probe) => self.refer(probe, scope, true),
+                Resolved::File(real, _) => self.offered((real.clone(), resolved), scope),
+                _ => self.offered((entry.clone(), resolved), scope),
             };
-            Rule { reference, entry, via: rule.via, inert: false }
+            Rule { reference, entry, via, inert: false }
         });
         Place {
             claude,
             rules: rules.collect(),
-            local: found.local.map(|probe| self.refer(probe, Scope::Local, true)),
-            agents: found.agents.into_iter().map(|probe| self.refer(probe, scope, true)).collect(),
+            local: found.local.map(|probe| self.offered(probe, Scope::Local)),
+            agents: found.agents.into_iter().map(|probe| self.offered(probe, scope)).collect(),
             scoped: Vec::new(),
             settings: found.settings,
             local_settings: found.local_settings,
         }
     }
 
+    fn is_within_limits(&self) -> bool {
+        let faults = self.finder.faults;
+        faults.allows(self.bytes.total(), limits::INSTRUCTION_BYTES, "bytes of instructions")
+            && faults.allows(self.references.total(), limits::REFERENCES, "instruction files and imports")
+            && faults.allows(self.patterns.total(), limits::PATTERNS, "`paths` patterns")
+    }
+
+    /// A file's document and where its imports lead, unless a limit has been passed.
+    fn read(&self, real: &AbsPath, blob: Option<ObjectId>) -> Option<(Arc<Document>, Vec<Probe>)> {
+        let Finder { files, faults, .. } = self.finder;
+        let document = self.is_within_limits().then(|| self.library.get(blob, || files.read(real)))?;
+        let lines = document.paths().iter().flat_map(|pattern| &pattern.lines);
+        let patterns = lines.map(|line| 1 + line.len() / 128).sum();
+        self.bytes.add(document.source.len());
+        self.references.add(document.imports.len());
+        self.patterns.add(patterns);
+        if patterns > 0 && document.body_start() > limits::SETTINGS_BYTES {
+            let of = format!("bytes of frontmatter in {}", files.view.show(real));
+            faults.past_limit(limits::SETTINGS_BYTES, &of);
+        }
+        let probes = document.imports.iter().map(|import| locate(files, real, &import.target));
+        self.is_within_limits().then(|| (document.clone(), probes.collect()))
+    }
+
     fn follow_imports(&mut self) {
-        let (finder, library) = (self.finder, self.library);
-        let tally = Tally::default();
         for hops in 0..=MAX_HOPS {
             let blobs = std::mem::take(&mut self.unread);
             let first = self.files.len() - blobs.len();
-            tally.add(0, std::mem::take(&mut self.references), 0);
-            self.snapshot.prefetch(blobs.iter().flatten().copied().filter(|id| !library.has(id)));
-            let read = self.files[first..].par_iter().zip(blobs).map(|(file, blob)| {
-                let within_limits = || tally.is_within_limits(finder.faults);
-                if !within_limits() {
-                    return (file.shape.clone(), Vec::new());
-                }
-                let document = library.get(blob, || finder.files.read(&file.real));
-                let patterns = document
-                    .paths()
-                    .iter()
-                    .flat_map(|pattern| &pattern.lines)
-                    .map(|line| 1 + line.len() / 128)
-                    .sum();
-                tally.add(document.source.len(), document.imports.len(), patterns);
-                if patterns > 0 && document.body_start() > limits::SETTINGS_BYTES {
-                    finder.faults.past_limit(
-                        limits::SETTINGS_BYTES,
-                        &format!("bytes of frontmatter in {}", finder.view.show(&file.real)),
-                    );
-                }
-                if !within_limits() {
-                    return (file.shape.clone(), Vec::new());
-                }
-                let probes = document
-                    .imports
-                    .iter()
-                    .map(|import| locate(&finder, &file.real, &import.target))
-                    .collect();
-                (document, probes)
-            });
-            for (at, (document, probes)) in (first..).zip(read.collect::<Vec<(_, Vec<Probe>)>>()) {
+            let unknown = blobs.iter().flatten().copied().filter(|id| !self.library.has(id));
+            self.finder.files.snapshot.prefetch(unknown);
+            let read =
+                self.files[first..].par_iter().zip(blobs).map(|(file, blob)| self.read(&file.real, blob));
+            for (at, read) in (first..).zip(read.collect::<Vec<_>>()) {
+                let Some((document, probes)) = read else { continue };
                 let scope = self.files[at].scope;
                 let imports = probes.into_iter().map(|probe| match probe {
                     (path, Resolved::File(..)) if !is_importable(&path) => {
@@ -223,7 +204,6 @@ impl Builder<'_> {
                 self.files[at].imports = imports.collect();
                 self.files[at].shape = document;
             }
-            self.references = 0;
         }
     }
 
@@ -258,8 +238,8 @@ impl Builder<'_> {
 }
 
 /// Where an import in the file at `importer` leads.
-fn locate(finder: &Finder, importer: &AbsPath, target: &str) -> Probe {
-    let (view, dir) = (finder.view, importer.parent());
+fn locate(files: &Mounted, importer: &AbsPath, target: &str) -> Probe {
+    let (view, dir) = (files.view, importer.parent());
     let path = match (target.strip_prefix("~/"), &view.person) {
         (Some(rest), Some(person)) => person.home.join(rest),
         (None, Some(_)) => dir.join(target),
@@ -272,28 +252,6 @@ fn locate(finder: &Finder, importer: &AbsPath, target: &str) -> Probe {
             }
         }
     };
-    let resolved = finder.files.resolve(&path);
+    let resolved = files.resolve(&path);
     (path, resolved)
-}
-
-/// How much has been read, for the limits.
-#[derive(Default)]
-struct Tally(std::sync::Mutex<[usize; 3]>);
-
-impl Tally {
-    fn add(&self, bytes: usize, references: usize, patterns: usize) {
-        let mut sums = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        *sums = [sums[0] + bytes, sums[1] + references, sums[2] + patterns];
-    }
-
-    fn is_within_limits(&self, faults: &crate::snapshot::Faults) -> bool {
-        let limits = [
-            (limits::INSTRUCTION_BYTES, "bytes of instructions"),
-            (limits::REFERENCES, "instruction files and imports"),
-            (limits::PATTERNS, "`paths` patterns"),
-        ];
-        let sums = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let passed = sums.iter().zip(limits).find(|(sum, (limit, _))| *sum > limit);
-        passed.inspect(|(_, (limit, of))| faults.past_limit(*limit, of)).is_none()
-    }
 }

@@ -7,13 +7,15 @@ mod build;
 mod person;
 mod place;
 
-use std::sync::{Arc, LazyLock};
-
 pub(crate) use build::MAX_HOPS;
 pub(crate) use person::Account;
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{AbsPath, Document, Scope, Uncounted, View, path, pattern::Meter, settings::SettingsFile};
+use crate::{
+    mounted::Probed,
+    pattern::Meter,
+    prelude::*,
+    settings::{Settings, SettingsFile},
+};
 
 /// An index into a layout's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -100,7 +102,11 @@ impl Place {
     }
 
     pub fn has_settings(&self) -> bool {
-        self.settings.is_some() || self.local_settings.is_some()
+        self.settings_files().next().is_some()
+    }
+
+    fn settings_files(&self) -> impl Iterator<Item = &Arc<SettingsFile>> {
+        self.settings.iter().chain(&self.local_settings)
     }
 
     fn is_empty(&self) -> bool {
@@ -126,9 +132,8 @@ pub struct Layout {
     /// Each `MEMORY.md` that some launch can load, by its directory.
     pub(crate) memories: FxHashMap<AbsPath, Reference>,
     pub(crate) by_real: Arc<FxHashMap<AbsPath, FileId>>,
-    /// The paths in the snapshot that the graph depends on, besides the notable ones. A listed directory
-    /// ends with `/`.
-    pub(crate) probed: Arc<FxHashSet<String>>,
+    /// What the graph depends on.
+    pub(crate) probed: Arc<Probed>,
 }
 
 impl Layout {
@@ -150,6 +155,16 @@ impl Layout {
 
     pub fn place(&self, dir: &str) -> Option<&Place> {
         self.places.get(dir).map(|place| &**place)
+    }
+
+    /// Those of `dirs` that offer something.
+    pub(crate) fn places_among<'d>(&self, dirs: impl Iterator<Item = &'d str>) -> Vec<(&AbsPath, &Place)> {
+        dirs.filter_map(|dir| self.places.get_key_value(dir)).map(|(dir, place)| (dir, &**place)).collect()
+    }
+
+    /// Whether a directory of the snapshot has settings of its own.
+    pub(crate) fn has_settings_in(&self, dir: &str) -> bool {
+        self.place(&self.view.root.join(dir)).is_some_and(Place::has_settings)
     }
 
     /// The directories that offer something, sorted.
@@ -211,12 +226,22 @@ impl Layout {
     }
 
     pub fn settings_files(&self) -> Vec<&Arc<SettingsFile>> {
-        let places = self.places.values().chain([&self.user]);
-        let in_places = places.flat_map(|place| place.settings.iter().chain(&place.local_settings));
+        let in_places = self.places.values().chain([&self.user]).flat_map(|place| place.settings_files());
         let mut files: Vec<_> = in_places.chain(&self.main_settings).chain(&self.managed_settings).collect();
         files.sort_by_key(|file| (&file.path, file.layer as u8));
         files.dedup_by_key(|file| &file.path);
         files
+    }
+
+    /// The user's, the launch directory's own, the main worktree's local ones, and the managed ones.
+    pub(crate) fn settings_at(&self, launch: &AbsPath) -> Settings<'_> {
+        let here = self.place(launch);
+        let project = here.and_then(|place| place.settings.as_ref());
+        let local = here.filter(|_| self.view.main(launch) != launch || self.main_settings.is_none());
+        let local =
+            local.and_then(|place| place.local_settings.as_ref()).into_iter().chain(&self.main_settings);
+        let layers = self.user.settings.iter().chain(project).chain(local).chain(&self.managed_settings);
+        Settings::new(&self.view, &self.meter, layers)
     }
 
     /// The user's directory, in the personal view.

@@ -1,13 +1,11 @@
 //! The user's directory and what they have approved, in the personal view.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 
 use super::place::Finder;
-use crate::claude;
 use crate::{
-    AbsPath, Person, memory,
+    Person, memory,
+    prelude::*,
     settings::{Layer, SettingsFile},
 };
 
@@ -27,19 +25,19 @@ pub(crate) struct Account {
 impl Account {
     pub(super) fn find(person: &Person, finder: &Finder) -> Self {
         let dir_in = |settings: Option<&SettingsFile>, name: &str| {
-            let from_settings = settings
-                .filter(|file| !file.is_dropped())
-                .and_then(|file| file.get(&["env", name])?.as_str());
+            let settings = settings.filter(|file| !file.is_dropped());
+            let from_settings = settings.and_then(|file| file.get(&["env", name])?.as_str());
             let written = from_settings.or(person.env.get(name).map(String::as_str));
-            written.filter(|dir| !dir.is_empty()).map(|dir| finder.view.root.join(dir))
+            written.filter(|dir| !dir.is_empty()).map(|dir| finder.files.view.root.join(dir))
         };
         let usual = person.home.join(claude::DIR);
         let start = dir_in(None, "CLAUDE_CONFIG_DIR");
-        let settings = finder.settings(start.as_ref().unwrap_or(&usual).join("settings.json"), Layer::User);
+        let settings = finder.settings(start.as_ref().unwrap_or(&usual).join(claude::SETTINGS), Layer::User);
         let moved = dir_in(settings.as_deref(), "CLAUDE_CONFIG_DIR");
-        let state = finder.files.read_state(&start.as_ref().unwrap_or(&person.home).join(".claude.json"));
-        let state =
-            state.and_then(|bytes| serde_json::from_str::<Value>(&crate::document::decode(&bytes)).ok());
+        let state_file = start.as_ref().unwrap_or(&person.home).join(claude::STATE);
+        let state = finder.files.view.disk.as_ref().and_then(|disk| disk.read_state(&state_file));
+        let state = state.and_then(|bytes| serde_json::from_str::<Value>(&decode(&bytes)).ok());
+        let projects = state.and_then(|mut state| state.get_mut("projects").map(Value::take));
         let is_name = |name: &&String| {
             (1..=64).contains(&name.len())
                 && name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b))
@@ -53,9 +51,7 @@ impl Account {
             dir: moved.unwrap_or(usual),
             remote_memory: dir_in(settings.as_deref(), "CLAUDE_CODE_REMOTE_MEMORY_DIR"),
             settings,
-            projects: Arc::new(
-                state.and_then(|mut state| state.get_mut("projects").map(Value::take)).unwrap_or_default(),
-            ),
+            projects: Arc::new(projects.unwrap_or_default()),
         }
     }
 

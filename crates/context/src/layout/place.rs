@@ -1,20 +1,9 @@
 //! Looks in one directory for the files that the client loads by name.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering::Relaxed},
-};
-
-use rustc_hash::FxHashSet;
-
-use super::is_importable;
 use crate::{
-    AbsPath, Files, Resolved, View, claude,
-    document::decode,
-    limits,
     pattern::Meter,
+    prelude::*,
     settings::{Layer, SettingsFile},
-    snapshot::{Content, Faults},
 };
 
 /// A path, and where it leads. It becomes a reference once its file has an id.
@@ -35,16 +24,19 @@ pub(super) struct Found {
     pub local_settings: Option<Arc<SettingsFile>>,
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Finder<'a> {
-    pub view: &'a View,
-    pub files: &'a dyn Files,
+    pub files: Mounted<'a>,
     pub faults: &'a Faults,
-    pub meter: &'a Meter,
-    pub settings_bytes: &'a AtomicUsize,
+    pub meter: Meter,
+    settings_bytes: Tally,
 }
 
-impl Finder<'_> {
+impl<'a> Finder<'a> {
+    pub fn new(snapshot: &'a Snapshot, view: &'a View) -> Self {
+        let (files, faults) = (Mounted::new(snapshot, view), snapshot.faults());
+        Self { files, faults, meter: Meter::new(faults.clone()), settings_bytes: Tally::default() }
+    }
+
     pub fn project(&self, dir: &AbsPath) -> Found {
         let mut found = Found {
             claude: self.probe(dir, claude::INSTRUCTIONS).into_iter().collect(),
@@ -57,7 +49,7 @@ impl Finder<'_> {
             found.agents.extend(self.probe(&inner, claude::AGENTS));
             found.rules = self.rules(&inner);
             // Settings count only in the launch directory, which is never above the root.
-            if self.view.root.contains(dir) {
+            if self.files.view.root.contains(dir) {
                 found.settings = self.settings(inner.join(claude::SETTINGS), Layer::Project);
                 found.local_settings = self.settings(inner.join(claude::LOCAL_SETTINGS), Layer::Local);
             }
@@ -75,14 +67,11 @@ impl Finder<'_> {
     }
 
     pub fn managed_settings(&self, dir: &AbsPath) -> Vec<Arc<SettingsFile>> {
-        let mut paths = vec![dir.join("managed-settings.json")];
-        if let Some((drop_ins, Resolved::Dir(real))) = self.probe(dir, "managed-settings.d") {
+        let mut paths = vec![dir.join(claude::MANAGED_SETTINGS)];
+        if let Some((drop_ins, Resolved::Dir(real))) = self.probe(dir, claude::MANAGED_DROP_INS) {
             let names = self.files.names(&real).into_iter();
-            paths.extend(
-                names
-                    .filter(|name| name.ends_with(".json") && !name.starts_with('.'))
-                    .map(|name| drop_ins.join(&name)),
-            );
+            let names = names.filter(|name| name.ends_with(".json") && !name.starts_with('.'));
+            paths.extend(names.map(|name| drop_ins.join(&name)));
         }
         paths.into_iter().filter_map(|path| self.settings(path, Layer::Managed)).collect()
     }
@@ -93,33 +82,18 @@ impl Finder<'_> {
         (resolved != Resolved::Missing).then_some((path, resolved))
     }
 
-    pub fn text(&self, path: &AbsPath) -> Option<Arc<str>> {
-        let Resolved::File(real, _) = self.files.resolve(path) else { return None };
-        match self.files.read(&real)? {
-            Content::Bytes(bytes) if bytes.len() <= limits::SETTINGS_BYTES => Some(decode(&bytes).into()),
-            _ => {
-                self.faults.past_limit(limits::SETTINGS_BYTES, &format!("bytes in {}", self.view.show(path)));
-                None
-            }
-        }
-    }
-
     pub fn settings(&self, path: AbsPath, layer: Layer) -> Option<Arc<SettingsFile>> {
-        let source = self.faults.is_clear().then(|| self.text(&path))??;
+        let (real, _) = self.faults.is_clear().then(|| self.files.resolve(&path))?.into_file()?;
+        let source: Arc<str> = decode(&self.files.read_within(&real, limits::SETTINGS_BYTES, &path)?).into();
         // Parsed, a file takes tens of times its size.
-        if self.settings_bytes.fetch_add(source.len(), Relaxed) + source.len() > limits::ALL_SETTINGS_BYTES {
-            self.faults.past_limit(limits::ALL_SETTINGS_BYTES, "bytes of settings");
+        let total = self.settings_bytes.add(source.len());
+        if !self.faults.allows(total, limits::ALL_SETTINGS_BYTES, "bytes of settings") {
             return None;
         }
-        let file = SettingsFile::parse(path, layer, source, self.view, self.files, self.meter);
-        if file.excludes.len().max(file.denies.len()) > limits::SETTINGS_PATTERNS {
-            self.faults.past_limit(
-                limits::SETTINGS_PATTERNS,
-                &format!("patterns in {}", self.view.show(&file.path)),
-            );
-            return None;
-        }
-        Some(Arc::new(file))
+        let of = format!("patterns in {}", self.files.view.show(&path));
+        let file = SettingsFile::parse(path, layer, source, &self.files, &self.meter);
+        let patterns = file.excludes.len().max(file.denies.len());
+        self.faults.allows(patterns, limits::SETTINGS_PATTERNS, of).then(|| Arc::new(file))
     }
 
     fn rules(&self, parent: &AbsPath) -> Vec<FoundRule> {
@@ -169,11 +143,5 @@ impl Finder<'_> {
                 rules.push(FoundRule { probe: (dir.join(&name), resolved), via });
             }
         }
-    }
-}
-
-impl FoundRule {
-    pub fn is_refused(&self) -> bool {
-        matches!(&self.probe.1, Resolved::File(real, _) if !is_importable(real))
     }
 }

@@ -1,13 +1,9 @@
 //! The listing of subagents, which has no limit for an entry and no budget.
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
-
 use super::{Kind, ListedFile, Listing, Omission, folders::Source, order};
 use crate::{
-    Scope,
     document::{Frontmatter, Yaml},
+    prelude::*,
 };
 
 /// What a subagent needs to keep a memory of its own.
@@ -38,12 +34,8 @@ impl Listing<'_> {
         let has_memory = self.settings.memory_disabled_by(has_remote_memory).is_none();
         let items = winners.into_iter().filter_map(|(name, file)| {
             let tools = tools(file.document().frontmatter.as_ref()?, has_memory);
-            Some(self.item(
-                name,
-                file,
-                format!("- {name}: {} (Tools: {tools})", file.header().description),
-                None,
-            ))
+            let text = format!("- {name}: {} (Tools: {tools})", file.header().description);
+            Some(self.item(name, file, text, None))
         });
         self.agents = items.collect();
         self.agents.sort_by(|a, b| {
@@ -65,7 +57,7 @@ fn tools(frontmatter: &Frontmatter, has_memory: bool) -> String {
         None if denied.is_empty() => "All tools".into(),
         None => format!("All tools except {}", denied.join(", ")),
         Some(mut allowed) => {
-            let denied: rustc_hash::FxHashSet<&str> = denied.into_iter().collect();
+            let denied: FxHashSet<&str> = denied.into_iter().collect();
             allowed.retain(|tool| !denied.contains(tool));
             if allowed.is_empty() { "None".into() } else { allowed.join(", ") }
         }

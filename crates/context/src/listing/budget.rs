@@ -1,14 +1,13 @@
 //! How much room the skill listing has, and whose descriptions get it.
 
-use std::sync::Arc;
-
 use unicode_width::UnicodeWidthStr;
 
 use super::{Item, ListedFile, Listing, Loss, built_in, header};
-use crate::settings::{Settings, Visibility};
+use crate::{
+    prelude::*,
+    settings::{Settings, Visibility},
+};
 
-/// The context window of the client's default model, in tokens.
-pub const DEFAULT_WINDOW: u64 = 1_000_000;
 const SMALL_WINDOW: u64 = 200_000;
 const DEFAULT_FRACTION: f64 = 0.01;
 const DEFAULT_ENTRY_LIMIT: usize = 1536;
@@ -47,7 +46,8 @@ impl Budget {
             || settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT");
         let window = if is_small { team_window.min(SMALL_WINDOW) } else { team_window };
         // The models with a small window of their own are the older ones, which fit more into a token.
-        let per_token = if is_older == Some(true) || team_window < DEFAULT_WINDOW { 4.0 } else { 3.0 };
+        let per_token =
+            if is_older == Some(true) || team_window < claude::DEFAULT_WINDOW { 4.0 } else { 3.0 };
         let fraction = settings.number("skillListingBudgetFraction").unwrap_or(DEFAULT_FRACTION);
         let width = settings.listing_width().unwrap_or(window as f64 * per_token * fraction) as usize;
         let entry_limit =

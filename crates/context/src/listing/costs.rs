@@ -2,10 +2,8 @@
 //!
 //! Only a directory with skills, commands, subagents or settings of its own can differ from its parent.
 
-use rustc_hash::FxHashMap;
-
 use super::Listing;
-use crate::{Tokens, World, limits, path, pattern::Name};
+use crate::{World, pattern::Name, prelude::*};
 
 pub struct ListingCosts {
     /// For each directory that can differ from its parent.
@@ -24,7 +22,8 @@ impl ListingCosts {
         let costs = world.listing_dirs().into_iter().map(|dir| {
             let launch = world.view().root.join(&dir);
             let own = cost(launch.clone());
-            let below = if world.has_settings_in(&dir) { cost(launch.join(Name::IMAGINARY)) } else { own };
+            let below =
+                if world.layout().has_settings_in(&dir) { cost(launch.join(Name::IMAGINARY)) } else { own };
             (dir, Cost { own, below })
         });
         Self { by_dir: costs.collect() }
@@ -57,18 +56,9 @@ impl World {
         dirs.sort();
         dirs.dedup();
         let offered = |dir| folders.folder(&root.join(dir)).map_or(0, |folder| folder.files.len());
-        let entries = dirs.iter().flat_map(|dir| path::ancestors(dir).chain([dir.as_str()])).map(offered);
-        if entries.sum::<usize>() > limits::LISTED {
-            self.snapshot()
-                .faults()
-                .past_limit(limits::LISTED, "skills, commands and subagents in all its listings together");
-            return Vec::new();
-        }
-        dirs
-    }
-
-    fn has_settings_in(&self, dir: &str) -> bool {
-        self.layout().place(&self.view().root.join(dir)).is_some_and(|place| place.has_settings())
+        let entries = dirs.iter().flat_map(|dir| path::upwards(dir)).map(offered).sum();
+        let of = "skills, commands and subagents in all its listings together";
+        if self.snapshot().faults().allows(entries, limits::LISTED, of) { dirs } else { Vec::new() }
     }
 
     /// Sorted directories, such that every launch that a person would make lists the same as one of them.
@@ -76,7 +66,8 @@ impl World {
     pub fn listing_launches(&self) -> Vec<String> {
         let is_open = |dir: &str| !dir.split('/').any(|name| name.starts_with('.'));
         let (snapshot, distinct) = (self.snapshot(), self.listing_dirs());
-        let below_settings = distinct.iter().filter(|dir| self.has_settings_in(dir)).filter_map(|dir| {
+        let with_settings = distinct.iter().filter(|dir| self.layout().has_settings_in(dir));
+        let below_settings = with_settings.filter_map(|dir| {
             let mut children = snapshot.list(snapshot.dir(dir)?).dirs().map(|child| child.path.to_string());
             children.find(|child| is_open(child) && distinct.binary_search(child).is_err())
         });

@@ -1,12 +1,7 @@
 //! One skill, command or subagent, which is read when it is first asked for.
 
-use std::sync::{
-    Arc, Mutex, OnceLock, PoisonError,
-    atomic::{AtomicUsize, Ordering::Relaxed},
-};
-
 use super::{Header, Kind};
-use crate::{AbsPath, Document, Library, Scope, Snapshot, Tokens, View, limits, snapshot::ObjectId};
+use crate::prelude::*;
 
 /// A file that the client takes for a skill, a command or a subagent.
 pub struct ListedFile {
@@ -29,22 +24,20 @@ pub(super) struct Shelf {
     pub snapshot: Snapshot,
     pub view: View,
     pub library: Arc<Library>,
-    pub bytes: AtomicUsize,
+    pub bytes: Tally,
 }
 
 impl ListedFile {
     pub(super) fn content(&self) -> &(Arc<Document>, Header) {
         self.content.get_or_init(|| {
             let Shelf { snapshot, view, library, bytes } = &*self.shelf;
-            let document = if bytes.load(Relaxed) > limits::INSTRUCTION_BYTES {
-                snapshot
-                    .faults()
-                    .past_limit(limits::INSTRUCTION_BYTES, "bytes of skills, commands and subagents");
-                Arc::new(Document::plain("".into()))
+            let of = "bytes of skills, commands and subagents";
+            let document = if snapshot.faults().allows(bytes.total(), limits::INSTRUCTION_BYTES, of) {
+                library.get(self.blob, || Mounted::new(snapshot, view).read(&self.real))
             } else {
-                library.get(self.blob, || view.with_files(snapshot, |files| files.read(&self.real)))
+                Arc::new(Document::plain("".into()))
             };
-            bytes.fetch_add(document.source.len(), Relaxed);
+            bytes.add(document.source.len());
             let header = Header::new(self.kind, &document);
             (document, header)
         })
@@ -80,7 +73,7 @@ impl ListedFile {
     }
 
     pub(super) fn count(&self, entry: &str) -> Tokens {
-        let mut counted = self.counted.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut counted = lock(&self.counted);
         let known = counted.iter().find(|(text, _)| text == entry).map(|(_, tokens)| *tokens);
         known.unwrap_or_else(|| {
             let tokens = Tokens::count(entry);

@@ -2,92 +2,19 @@
 //!
 //! Finding them lists a few directories and opens no file. Each file is read when first asked for.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, LazyLock, PoisonError, atomic::AtomicUsize},
+use std::collections::BTreeMap;
+
+use super::{
+    Kind, ListedFile,
+    file::Shelf,
+    search::{Folder, Search},
 };
-
-use memchr::memmem::Finder;
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::{ListedFile, Stray, file::Shelf, search::Search};
 use crate::{
-    AbsPath, Files, Scope, World, claude,
-    files::Mounted,
-    path,
+    World,
+    mounted::Probed,
+    prelude::*,
     snapshot::{Changed, is_notable},
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    Skill,
-    Command,
-    Agent,
-}
-
-impl Kind {
-    pub const ALL: [Self; 3] = [Self::Skill, Self::Command, Self::Agent];
-
-    /// The name of its folder in `.claude`.
-    pub fn folder(self) -> &'static str {
-        match self {
-            Self::Skill => "skills",
-            Self::Command => "commands",
-            Self::Agent => "agents",
-        }
-    }
-
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Skill => "skill",
-            Self::Command => "command",
-            Self::Agent => "subagent",
-        }
-    }
-
-    /// The kind whose folder has this name, but for its case or a missing `s`.
-    pub(crate) fn meant_by(name: &[u8]) -> Option<Self> {
-        let singular = name.strip_suffix(b"s").or(name.strip_suffix(b"S")).unwrap_or(name);
-        Self::ALL
-            .into_iter()
-            .find(|kind| kind.folder().trim_end_matches('s').as_bytes().eq_ignore_ascii_case(singular))
-    }
-}
-
-/// Whether `path` lies in a `.claude` folder of skills, commands or subagents, or one that is meant as such.
-pub fn is_listing_path(path: &[u8]) -> bool {
-    static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(".claude/"));
-    FINDER.find_iter(path).any(|at| {
-        let folder = path[at + FINDER.needle().len()..].split(|byte| *byte == b'/').next();
-        (at == 0 || path[at - 1] == b'/') && folder.and_then(Kind::meant_by).is_some()
-    })
-}
-
-/// What one `.claude` directory offers.
-#[derive(Default)]
-pub struct Folder {
-    /// Skills and commands sorted by name, and subagents by path.
-    pub files: Vec<Arc<ListedFile>>,
-    pub strays: Vec<Stray>,
-    /// The kinds for which it has a folder, even an empty one.
-    pub(super) kinds: Vec<Kind>,
-}
-
-impl Folder {
-    /// Whether it makes no difference to any listing which of the two is there.
-    fn is_like(&self, other: &Self) -> bool {
-        let is_same =
-            |(own, other): (&Stray, &Stray)| own == other && (own.blob.is_some() || own.real.is_none());
-        (self.files.len(), self.strays.len()) == (other.files.len(), other.strays.len())
-            && self.strays.iter().zip(&other.strays).all(is_same)
-            && self.files.iter().zip(&other.files).all(|(own, other)| own.is_listed_like(other))
-    }
-
-    pub fn of(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &Arc<ListedFile>> {
-        self.files.iter().filter(move |file| file.kind == kind)
-    }
-}
 
 /// A folder in the order in which a launch looks at them.
 #[derive(Clone, Copy)]
@@ -104,8 +31,7 @@ pub struct Folders {
     /// By the directory that holds `.claude`.
     by_holder: BTreeMap<AbsPath, Folder>,
     shelf: Arc<Shelf>,
-    /// The paths of the snapshot that were looked at, as in [`crate::Layout`].
-    probed: FxHashSet<String>,
+    probed: Probed,
     /// The files of the snapshot that were found, strays too.
     found: FxHashSet<String>,
     by_real: FxHashMap<AbsPath, Arc<ListedFile>>,
@@ -114,20 +40,17 @@ pub struct Folders {
 impl Folders {
     pub(crate) fn find(world: &World, holders: &[AbsPath]) -> Self {
         let (snapshot, view) = (world.snapshot(), world.view());
-        let mounted = Mounted::new(snapshot, view);
-        let files: &dyn Files = view.disk.as_deref().filter(|_| view.person.is_some()).unwrap_or(&mounted);
-        let (library, bytes) = (world.library().clone(), AtomicUsize::new(0));
+        let (library, bytes) = (world.library().clone(), Tally::default());
         let shelf = Arc::new(Shelf { snapshot: snapshot.clone(), view: view.clone(), library, bytes });
         let search =
-            Search { files, shelf: &shelf, faults: snapshot.faults(), looked_at: AtomicUsize::new(0) };
+            Search { files: Mounted::new(snapshot, view), shelf: &shelf, looked_at: Tally::default() };
         let managed = view.managed.as_ref().map(|dir| search.folder(&dir.join(claude::DIR), Scope::Managed));
         let user = world.layout().user_dir().map(|dir| search.folder(dir, Scope::User));
         let found =
             holders.iter().map(|dir| (dir.clone(), search.folder(&dir.join(claude::DIR), Scope::Project)));
         let by_holder =
             found.filter(|(_, folder)| !folder.kinds.is_empty() || !folder.strays.is_empty()).collect();
-        let probed =
-            mounted.probed.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().collect();
+        let probed = search.files.take_probed();
         let (managed, user) = (managed.unwrap_or_default(), user.unwrap_or_default());
         let (found, by_real) = Default::default();
         let mut folders = Self { managed, user, by_holder, shelf, probed, found, by_real };
@@ -196,10 +119,9 @@ impl Folders {
             return true;
         }
         !changed.is_edit()
-            && (is_listing_path(path.as_bytes())
+            && (claude::is_listing_path(path.as_bytes())
                 || path::file_name(path) == claude::DIR
-                || self.probed.contains(path)
-                || self.probed.contains(&format!("{}/", path::parent(path)))
+                || self.probed.would_notice(path)
                 // A link can lead to an instruction file, and looks at those are not recorded.
                 || is_notable(path.as_bytes()) && !self.by_holder.is_empty())
     }
@@ -212,7 +134,7 @@ impl Folders {
         add_dirs: &'a [AbsPath],
     ) -> Vec<Source<'a>> {
         let view = world.view();
-        let main = view.person.as_ref().and_then(|person| person.main.as_ref());
+        let main = view.main_worktree();
         let is_in_git = view.person.is_none() || main.is_some();
         let is_looked_at = |dir: &&str| {
             (!is_in_git || view.root.contains(dir))

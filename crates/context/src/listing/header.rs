@@ -1,9 +1,6 @@
 //! What the client takes from a skill's, command's or subagent's file for its entry.
 
-use std::{
-    borrow::Cow,
-    sync::{LazyLock, OnceLock},
-};
+use std::borrow::Cow;
 
 use icu_properties::{
     CodePointMapData, CodePointSetData,
@@ -12,8 +9,8 @@ use icu_properties::{
 
 use super::Kind;
 use crate::{
-    Document,
     document::{Yaml, is_space},
+    prelude::*,
 };
 
 const SKILL_BYTES: usize = 1_000_000;
@@ -52,7 +49,7 @@ pub enum Refusal {
 impl Refusal {
     pub fn describe(&self) -> String {
         match self {
-            Self::TooLarge(limit) => format!("it is larger than {} bytes", crate::Tokens(*limit as u64)),
+            Self::TooLarge(limit) => format!("it is larger than {} bytes", Tokens(*limit as u64)),
             Self::NoFrontmatter => {
                 "it does not start with frontmatter that gives its `name` and `description`".into()
             }
@@ -87,14 +84,13 @@ impl Header {
         let switch =
             get("disable-model-invocation").and_then(scalar).map(|value| value.trim().to_lowercase());
         Self {
-            refusal: None,
-            plain_line: OnceLock::new(),
             name: get("name").and_then(scalar).filter(|name| kind == Kind::Skill && is_alias(name)),
             description: written
                 .or_else(|| first_line(document))
                 .unwrap_or_else(|| if kind == Kind::Skill { "Skill" } else { "Custom command" }.into()),
             when_to_use: get("when_to_use").map(to_text).filter(|text| !text.is_empty()),
             is_user_only: matches!(switch.as_deref(), Some("true" | "yes" | "on" | "1")),
+            ..Self::default()
         }
     }
 

@@ -16,16 +16,16 @@ mod reasons;
 mod search;
 mod skills;
 
-use std::sync::Arc;
-
-pub use budget::{Budget, DEFAULT_WINDOW};
+pub use budget::Budget;
 pub use costs::ListingCosts;
 pub use file::ListedFile;
-pub use folders::{Folder, Folders, Kind, is_listing_path};
+pub use folders::Folders;
 pub use header::{Header, Refusal};
 pub use reasons::{Loss, Omission, Stray, StrayReason};
+pub use search::Folder;
 
-use crate::{AbsPath, Tokens, World, settings::Settings};
+pub use crate::claude::Kind;
+use crate::{World, prelude::*, settings::Settings};
 
 /// One entry of a listing.
 #[derive(Clone)]
@@ -56,7 +56,7 @@ pub struct Listing<'a> {
 impl<'a> Listing<'a> {
     /// Starts the client in `launch`, whose links are resolved.
     pub fn start(world: &'a World, launch: AbsPath, add_dirs: &'a [AbsPath]) -> Self {
-        let settings = Settings::at(world.layout(), &launch);
+        let settings = world.layout().settings_at(&launch);
         let budget = Budget::new(&settings, world.view().context_window);
         let built_in = built_in::BuiltIn::new(&settings);
         let (skills, agents, omitted, sources, later) = Default::default();

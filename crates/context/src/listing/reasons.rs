@@ -1,9 +1,7 @@
 //! Why a file is not listed, or not in full, and the words for it.
 
-use std::sync::Arc;
-
 use super::{Kind, ListedFile, Refusal};
-use crate::{AbsPath, Reason, Tokens, Uncounted, View, claude::SKILL, snapshot::ObjectId};
+use crate::{Reason, claude::SKILL, prelude::*};
 
 /// What the model does not get of a description.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,11 +59,8 @@ impl Loss {
     pub fn describe(&self) -> String {
         match *self {
             Self::Cut { length, limit } => {
-                format!(
-                    "its description is cut at {} of {} characters",
-                    Tokens(limit as u64),
-                    Tokens(length as u64)
-                )
+                let [limit, length] = [limit, length].map(|count| Tokens(count as u64));
+                format!("its description is cut at {limit} of {length} characters")
             }
             Self::Dropped => "its description is dropped for lack of room".into(),
         }

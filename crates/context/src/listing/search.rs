@@ -1,25 +1,42 @@
 //! Looks through one `.claude` directory for skills, commands and subagents, and for near misses.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering::Relaxed},
-};
-
-use rustc_hash::FxHashSet;
-
-use super::{Folder, Kind, ListedFile, Stray, StrayReason, file::Shelf, order};
-use crate::{AbsPath, Files, Resolved, Scope, claude::SKILL, limits, snapshot::Faults};
+use super::{Kind, ListedFile, Stray, StrayReason, file::Shelf, order};
+use crate::{claude::SKILL, prelude::*};
 
 /// Folders in `skills` that the client keeps for what it downloads.
 const RESERVED: [&str; 2] = ["synced", "anthropic-skills"];
 /// How many folders deep a misplaced skill is looked for.
 const STRAY_DEPTH: usize = 3;
 
+/// What one `.claude` directory offers.
+#[derive(Default)]
+pub struct Folder {
+    /// Skills and commands sorted by name, and subagents by path.
+    pub files: Vec<Arc<ListedFile>>,
+    pub strays: Vec<Stray>,
+    /// The kinds for which it has a folder, even an empty one.
+    pub(super) kinds: Vec<Kind>,
+}
+
+impl Folder {
+    /// Whether it makes no difference to any listing which of the two is there.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        let is_same =
+            |(own, other): (&Stray, &Stray)| own == other && (own.blob.is_some() || own.real.is_none());
+        (self.files.len(), self.strays.len()) == (other.files.len(), other.strays.len())
+            && self.strays.iter().zip(&other.strays).all(is_same)
+            && self.files.iter().zip(&other.files).all(|(own, other)| own.is_listed_like(other))
+    }
+
+    pub fn of(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &Arc<ListedFile>> {
+        self.files.iter().filter(move |file| file.kind == kind)
+    }
+}
+
 pub(super) struct Search<'a> {
-    pub files: &'a dyn Files,
+    pub files: Mounted<'a>,
     pub shelf: &'a Arc<Shelf>,
-    pub faults: &'a Faults,
-    pub looked_at: AtomicUsize,
+    pub looked_at: Tally,
 }
 
 /// An entry of a directory.
@@ -64,13 +81,8 @@ impl Search<'_> {
                 folder.strays.extend(files.into_iter().map(|file| {
                     let proper =
                         found.path.relative(&file.path).map(|rest| dir.join(kind.folder()).join(rest));
-                    Stray {
-                        kind,
-                        path: file.path,
-                        real: Some(file.real),
-                        blob: file.blob,
-                        reason: StrayReason::Misplaced { proper },
-                    }
+                    let reason = StrayReason::Misplaced { proper };
+                    Stray { kind, path: file.path, real: Some(file.real), blob: file.blob, reason }
                 }));
             }
         }
@@ -80,9 +92,10 @@ impl Search<'_> {
     /// What is in `dir`, if that is a directory.
     fn entries(&self, dir: &Found) -> Vec<Found> {
         let Resolved::Dir(real) = &dir.target else { return Vec::new() };
-        let names = if self.faults.is_clear() { self.files.names(real) } else { Vec::new() };
-        if self.looked_at.fetch_add(names.len(), Relaxed) + names.len() > limits::REFERENCES {
-            self.faults.past_limit(limits::REFERENCES, "files in folders of skills, commands and subagents");
+        let faults = self.files.snapshot.faults();
+        let names = if faults.is_clear() { self.files.names(real) } else { Vec::new() };
+        let of = "files in folders of skills, commands and subagents";
+        if !faults.allows(self.looked_at.add(names.len()), limits::REFERENCES, of) {
             return Vec::new();
         }
         let found =
@@ -160,17 +173,7 @@ impl Collector<'_> {
         let is_folder_command =
             |entry: &Found| entry.is_skill_file_in_any_case() && entry.path.ends_with(".md");
         let is_one_command = self.kind == Kind::Command && entries.iter().any(is_folder_command);
-        let name_of = |path: &str| {
-            let inside = AbsPath::relative(&self.dir, path).filter(|rest| !rest.is_empty());
-            inside.unwrap_or(self.dir.name()).replace('/', ":")
-        };
-        let names: Vec<String> = entries
-            .iter()
-            .map(|entry| {
-                name_of(if is_one_command { &dir.path } else { entry.path.strip_suffix(".md").unwrap_or("") })
-            })
-            .collect();
-        for (entry, name) in entries.iter().zip(names) {
+        for entry in &entries {
             match entry.markdown_stem() {
                 Some(stem) if !entry.path.ends_with(".md") => {
                     let proper = Some(dir.path.join(&format!("{stem}.md")));
@@ -179,7 +182,12 @@ impl Collector<'_> {
                 Some(_) if is_one_command && !is_folder_command(entry) => {
                     self.stray(entry, StrayReason::BesideSkill)
                 }
-                Some(_) => self.add(entry, name),
+                Some(_) => {
+                    let named =
+                        if is_one_command { &dir.path } else { entry.path.strip_suffix(".md").unwrap_or("") };
+                    let inside = self.dir.relative(named).filter(|rest| !rest.is_empty());
+                    self.add(entry, inside.unwrap_or(self.dir.name()).replace('/', ":"));
+                }
                 None => {
                     self.note_if_unreachable(entry);
                     self.markdown(entry, depth + 1);
@@ -194,19 +202,10 @@ impl Collector<'_> {
         if self.kind != Kind::Agent && (is_unlistable || path_name.trim() != path_name) {
             return self.stray(file, StrayReason::BadName);
         }
-        let (kind, scope, shelf) = (self.kind, self.scope, self.search.shelf.clone());
+        let (kind, scope, path, shelf) =
+            (self.kind, self.scope, file.path.clone(), self.search.shelf.clone());
         let (content, counted) = Default::default();
-        self.files.push(ListedFile {
-            kind,
-            scope,
-            path: file.path.clone(),
-            real,
-            path_name,
-            blob,
-            shelf,
-            content,
-            counted,
-        });
+        self.files.push(ListedFile { kind, scope, path, real, path_name, blob, shelf, content, counted });
     }
 
     fn note_if_unreachable(&mut self, entry: &Found) {
@@ -218,11 +217,8 @@ impl Collector<'_> {
     }
 
     fn stray(&mut self, entry: &Found, reason: StrayReason) {
-        let (real, blob) = if let Resolved::File(real, blob) = &entry.target {
-            (Some(real.clone()), *blob)
-        } else {
-            (None, None)
-        };
-        self.strays.push(Stray { kind: self.kind, path: entry.path.clone(), real, blob, reason });
+        let (real, blob) = entry.target.clone().into_file().unzip();
+        let path = entry.path.clone();
+        self.strays.push(Stray { kind: self.kind, path, real, blob: blob.flatten(), reason });
     }
 }

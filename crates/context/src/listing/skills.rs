@@ -1,13 +1,7 @@
 //! Which skills and commands are listed under which names: at launch, and after each read.
 
-use std::sync::Arc;
-
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::{Item, Kind, ListedFile, Listing, Omission, budget::Candidate, built_in, folders::Source, order};
-use crate::{
-    AbsPath, Scope, pattern::rule_matches, session::is_binary, settings::Visibility, snapshot::Ignored,
-};
+use crate::{pattern::rule_matches, prelude::*, session::is_binary, settings::Visibility, snapshot::Ignored};
 
 /// What a launch leaves for its reads.
 #[derive(Default)]
@@ -141,8 +135,7 @@ impl Listing<'_> {
 
     /// The further listing that reading `file` adds, after the reads so far.
     pub fn read(&mut self, file: &AbsPath) -> Vec<Item> {
-        let is_refused =
-            is_binary(file) || self.settings.denial(file, &self.launch, &self.world.layout().meter).is_some();
+        let is_refused = is_binary(file) || self.settings.denial(file, &self.launch).is_some();
         let Some(inside) = self.launch.relative(file).filter(|_| !is_refused) else { return Vec::new() };
         let known = self.later.arrived.len();
         let matched =
@@ -156,12 +149,8 @@ impl Listing<'_> {
             let [dir_a, dir_b] = [a, b].map(|own| own.dir.as_deref().unwrap_or_default());
             order::compare(a.file.name(), b.file.name()).then_with(|| order::compare(dir_a, dir_b))
         });
-        let mut candidates: Vec<Candidate> = self
-            .later
-            .arrived
-            .chunk_by(|a, b| a.file.name() == b.file.name())
-            .flat_map(|namesakes| self.name(namesakes))
-            .collect();
+        let by_name = self.later.arrived.chunk_by(|a, b| a.file.name() == b.file.name());
+        let mut candidates: Vec<Candidate> = by_name.flat_map(|namesakes| self.name(namesakes)).collect();
         self.settle_aliases(&mut candidates, &mut self.later.aliases.clone());
         candidates.retain(|Candidate { file, name, .. }| {
             self.hidden(name, file).is_none() && self.later.listed.insert((file.path.clone(), name.clone()))
@@ -171,7 +160,7 @@ impl Listing<'_> {
 
     /// Adds the skills of each directory below the launch directory, down to that of `file`.
     fn add_nested(&mut self, file: &AbsPath) {
-        for dir in file.lineage().filter(|dir| dir.len() > self.launch.len() && dir.len() < file.len()) {
+        for dir in self.launch.dirs_down_to(file) {
             let name = self.launch.relative(dir).map(String::from);
             let is_new = self.later.arrived.iter().all(|own| own.dir != name);
             let Some(folder) = self.world.folders().folder(dir).filter(|_| is_new && !self.is_ignored(dir))

@@ -4,7 +4,7 @@ mod store;
 
 pub use store::{Index, Inventory, Note, Store, TYPES, Topic};
 
-use crate::{AbsPath, Document};
+use crate::prelude::*;
 
 pub const INDEX: &str = "MEMORY.md";
 pub const MAX_LINES: usize = 200;

@@ -1,10 +1,10 @@
 //! What is stored in a memory directory.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::{AbsPath, Document, Tokens, document::Yaml, memory};
+use crate::{document::Yaml, memory, prelude::*};
 
 /// The types that the client's memory prompt knows.
 pub const TYPES: [&str; 4] = ["user", "feedback", "project", "reference"];

@@ -113,6 +113,13 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// The same, for a caller that matches few names.
+    pub fn sets_taking(&self, name: &str) -> Vec<SetId> {
+        let mut matched = Vec::new();
+        self.match_file(name, &mut matched);
+        matched
+    }
+
     fn decide(states: &[State], name: &Name, is_dir: bool, matched: &mut Vec<SetId>) -> usize {
         let (mut work, pairs) = (states.len(), LazyCell::new(|| Pairs::of(name)));
         for (passed, state) in states.iter().filter(|state| state.filter.passes(name)).enumerate() {

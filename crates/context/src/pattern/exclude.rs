@@ -9,7 +9,7 @@ use std::sync::{
 
 use fancy_regex::{Regex, RegexBuilder};
 
-use crate::{AbsPath, Files, Resolved, limits, snapshot::Faults};
+use crate::{AbsPath, faults::Faults, limits};
 
 /// Counts the work of all excludes and `Read` rules of one snapshot, and stops them at the limit.
 #[derive(Clone, Debug, Default)]
@@ -60,14 +60,15 @@ impl Exclude {
         }
     }
 
-    /// As it works in one snapshot, whose links its leading directories may lead through.
-    pub(crate) fn within(mut self, files: &dyn Files, meter: &Meter) -> Self {
+    /// As it works in one snapshot, whose links its leading directories may lead through. `real_dir`
+    /// gives where a directory really is.
+    pub(crate) fn within(mut self, real_dir: impl Fn(&AbsPath) -> Option<AbsPath>, meter: &Meter) -> Self {
         self.meter = meter.clone();
         let pattern = &self.forms[0];
         let literal =
             pattern[..pattern.find(['*', '?', '{', '[']).unwrap_or(pattern.len())].trim_end_matches('/');
         if let Some((dir, _)) = literal.rsplit_once('/').filter(|_| AbsPath::is_absolute(pattern))
-            && let Resolved::Dir(real) = files.resolve(&AbsPath::new(dir))
+            && let Some(real) = real_dir(&AbsPath::new(dir))
             && *real != *dir
         {
             self.forms.push([&*real, &pattern[dir.len()..]].concat());

@@ -148,28 +148,21 @@ impl NameGlob {
                 _ => Token::Char(fold(c)),
             });
         }
-        (!tokens.is_empty()).then(|| Self {
-            filter: Filter::new(&tokens),
-            pairs: Pairs::of_literals(&tokens),
-            tokens,
-        })
+        let (filter, pairs) = (Filter::new(&tokens), Pairs::of_literals(&tokens));
+        (!tokens.is_empty()).then_some(Self { tokens, filter, pairs })
     }
 
     pub fn matches(&self, name: &Name) -> bool {
+        let accepts = |token: &Token, &c: &char| match token {
+            Token::Char(wanted) => *wanted == fold(c),
+            Token::Class(ranges) => {
+                let cases = [c, fold(c), c.to_ascii_uppercase()];
+                ranges.iter().any(|&(low, high)| cases.iter().any(|c| (low..=high).contains(c)))
+            }
+            Token::One | Token::Many => true,
+        };
         self.filter.passes(name)
-            && wildcard(
-                &self.tokens,
-                name.text.chars(),
-                |token| *token == Token::Many,
-                |token, &c| match token {
-                    Token::Char(wanted) => *wanted == fold(c),
-                    Token::Class(ranges) => {
-                        let cases = [c, fold(c), c.to_ascii_uppercase()];
-                        ranges.iter().any(|&(low, high)| cases.iter().any(|c| (low..=high).contains(c)))
-                    }
-                    Token::One | Token::Many => true,
-                },
-            )
+            && wildcard(&self.tokens, name.text.chars(), |token| *token == Token::Many, accepts)
     }
 }
 

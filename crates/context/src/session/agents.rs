@@ -1,10 +1,7 @@
 //! `AGENTS.md`, which the client loads after its own files and by rules of its own.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::{Load, Reason, Scope, Session, Walk, Why};
-use crate::claude;
-use crate::{AbsPath, AgentsMode, Place};
+use super::{Load, Reason, Session, Walk, Why};
+use crate::{AgentsMode, Place, prelude::*};
 
 impl Session<'_> {
     /// Why no `AGENTS.md` loads, given what the launch has loaded from the directories above it.
@@ -61,15 +58,12 @@ impl Session<'_> {
             walk.visited.clear();
             walk.files([reference], self.at_launch_from(Scope::Project), Why::Agents);
             walk.retract(first, |load| {
-                let twin = by_text
-                    .get(&shape(load).text_hash())
-                    .filter(|other| shape(other).has_same_text(shape(load)));
-                match twin.filter(|twin| twin.path != load.path) {
-                    Some(twin) if !earlier.contains(&load.path) => {
-                        Some(Reason::SameTextAs(twin.path.clone()))
-                    }
-                    _ => (twin.is_some() || earlier.contains(&load.path)).then_some(Reason::AlreadyVisited),
+                if earlier.contains(&load.path) {
+                    return Some(Reason::AlreadyVisited);
                 }
+                let twin = by_text.get(&shape(load).text_hash())?;
+                let is_twin = twin.path != load.path && shape(twin).has_same_text(shape(load));
+                is_twin.then(|| Reason::SameTextAs(twin.path.clone()))
             });
         }
     }

@@ -10,11 +10,10 @@ mod walk;
 
 pub use read::History;
 pub(crate) use read::{is_binary, rule_of, set_id};
-use rustc_hash::FxHashSet;
-pub use step::{Load, Reason, Scope, Skip, Step, Why};
+pub use step::{Load, Reason, Skip, Step, Why};
 use walk::{External, Origin, Walk};
 
-use crate::{AbsPath, AgentsMode, Layout, Place, Reference, memory, settings::Settings};
+use crate::{AgentsMode, Layout, Place, Reference, memory, prelude::*, settings::Settings};
 
 /// How much of what does not load is recorded, which costs time.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -42,7 +41,7 @@ pub struct Session<'a> {
     explain: Explain,
     approved: bool,
     /// The places from the file system's root down to the launch directory.
-    chain: Vec<(AbsPath, &'a Place)>,
+    chain: Vec<(&'a AbsPath, &'a Place)>,
     add_dirs: Vec<AbsPath>,
     mode: AgentsMode,
     /// Why no `AGENTS.md` loads.
@@ -57,22 +56,18 @@ impl<'a> Session<'a> {
     /// Starts the client in `launch`, whose links are resolved.
     pub fn start(layout: &'a Layout, launch: AbsPath, options: &Options) -> Self {
         let main = layout.view.main(&launch);
-        let settings = Settings::at(layout, &launch);
+        let settings = layout.settings_at(&launch);
         let approved = layout.account.as_ref().is_none_or(|account| account.has_approved_imports(main));
-        let chain = launch.lineage().filter_map(|dir| layout.places.get_key_value(dir));
-        let attachments = "CLAUDE_CODE_DISABLE_ATTACHMENTS";
+        let reads_off = settings.disabled_by().or(settings.first_on(&["CLAUDE_CODE_DISABLE_ATTACHMENTS"]));
         let mut session = Self {
             layout,
             explain: options.explain,
             approved: options.approved.unwrap_or(approved),
-            chain: chain.map(|(dir, place)| (dir.clone(), &**place)).collect(),
+            chain: layout.places_among(launch.lineage()),
             add_dirs: options.add_dirs.clone(),
             mode: settings.agents_mode(),
             agents_off: None,
-            reads_off: settings
-                .disabled_by()
-                .or(settings.is_on(attachments).then_some(attachments))
-                .map(Reason::Disabled),
+            reads_off: reads_off.map(Reason::Disabled),
             at_launch: Step::default(),
             loaded: FxHashSet::default(),
             settings,
@@ -82,10 +77,6 @@ impl<'a> Session<'a> {
         session.loaded = step.loads.iter().map(|load| load.path.clone()).collect();
         (session.at_launch, session.agents_off) = (step, agents_off);
         session
-    }
-
-    pub fn launch(&self) -> &AbsPath {
-        &self.launch
     }
 
     pub fn at_launch(&self) -> &Step {
@@ -182,11 +173,8 @@ impl<'a> Session<'a> {
 
     fn load_memory(&self, walk: &mut Walk) {
         let Some(location) = self.memory() else { return };
-        let Some((index, id)) =
-            self.layout.memories.get(&location.dir).and_then(|index| Some((index, index.file()?)))
-        else {
-            return;
-        };
+        let Some(index) = self.layout.memories.get(&location.dir) else { return };
+        let Some(id) = index.file() else { return };
         let file = self.layout.file(id);
         let is_imported = walk.step.loads.iter().any(|load| self.layout.file(load.file).real == file.real);
         let objection = (location.disabled_by.map(Reason::Disabled))
@@ -194,12 +182,7 @@ impl<'a> Session<'a> {
             .or(file.shape.is_blank().then_some(Reason::Blank));
         match objection {
             Some(reason) => walk.skip(index, Why::Named, || reason),
-            None => walk.step.loads.push(Load {
-                path: index.path.clone(),
-                file: id,
-                scope: Scope::Memory,
-                why: Why::Named,
-            }),
+            None => walk.load(index, id, Scope::Memory, Why::Named),
         }
     }
 
@@ -225,7 +208,7 @@ impl<'a> Session<'a> {
 
     /// The `Read` rule that covers `path`.
     pub fn denial(&self, path: &AbsPath) -> Option<Reason> {
-        let (settings, rule) = self.settings.denial(path, &self.launch, &self.layout.meter)?;
+        let (settings, rule) = self.settings.denial(path, &self.launch)?;
         Some(Reason::Denied { settings: settings.clone(), rule: rule.written.clone() })
     }
 }

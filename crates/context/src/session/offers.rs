@@ -1,7 +1,7 @@
 //! What a place offers under one launch's settings, whichever file is read there.
 
-use super::{Scope, Session, Skip, Walk, Why};
-use crate::{FileId, Place, Reference};
+use super::{Session, Skip, Walk, Why};
+use crate::{FileId, Place, Reference, prelude::*};
 
 /// The result of following a place's files and their imports.
 pub struct Offer {

@@ -1,13 +1,10 @@
 //! What the client adds when it reads a file.
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashSet;
-
-use super::{External, Origin, Reason, Scope, Session, Step, Walk, Why};
+use super::{External, Origin, Reason, Session, Step, Walk, Why};
 use crate::{
-    AbsPath, FileId, Place, path,
+    FileId,
     pattern::{SetId, rule_matches},
+    prelude::*,
 };
 
 /// What earlier reads of a session have loaded or read.
@@ -58,10 +55,8 @@ impl Session<'_> {
         let is_added = || {
             let main = self.layout.view.main(&self.launch);
             let trusted = self.layout.account.as_ref().is_none_or(|account| account.trusts(main));
-            self.add_dirs
-                .iter()
-                .chain(&self.settings.additional_dirs(&self.launch, trusted))
-                .any(|dir| dir.contains(file))
+            let named = self.settings.additional_dirs(&self.launch, trusted);
+            self.add_dirs.iter().chain(&named).any(|dir| dir.contains(file))
         };
         (self.reads_off.clone())
             .or_else(|| is_binary(file).then_some(Reason::Binary))
@@ -83,10 +78,7 @@ impl Session<'_> {
         for (place, scope) in [(&layout.managed, Scope::Managed), (&layout.user, Scope::User)] {
             walk.scoped_rules(place, from(scope), |id| matches(&self.launch, id));
         }
-        let below = file.lineage().filter(|dir| dir.len() > self.launch.len() && dir.len() < file.len());
-        let below =
-            below.filter(|_| self.launch.contains(file)).filter_map(|dir| layout.places.get_key_value(dir));
-        let nested: Vec<(&AbsPath, &Place)> = below.map(|(dir, place)| (dir, &**place)).collect();
+        let nested = layout.places_among(self.launch.dirs_down_to(file));
         let mut claude = Vec::new();
         for (dir, place) in &nested {
             let first = walk.step.loads.len();

@@ -1,32 +1,6 @@
 //! What a launch or a read did: the files that loaded and why, and those that did not and why not.
 
-use std::sync::Arc;
-
-use serde::Serialize;
-
-use crate::{AbsPath, AgentsMode, FileId, Uncounted, View, layout::MAX_HOPS, settings::SettingsFile};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    Managed,
-    User,
-    Project,
-    Local,
-    Memory,
-}
-
-impl Scope {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Managed => "managed",
-            Self::User => "user",
-            Self::Project => "project",
-            Self::Local => "local",
-            Self::Memory => "memory",
-        }
-    }
-}
+use crate::{AgentsMode, FileId, layout::MAX_HOPS, prelude::*, settings::SettingsFile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Why {

@@ -1,9 +1,7 @@
 //! One pass over instruction files and their imports, which visits each file once.
 
-use rustc_hash::FxHashSet;
-
-use super::{Explain, Load, Reason, Scope, Session, Skip, Step, Why};
-use crate::{AbsPath, FileId, Place, Reference, Target, layout::MAX_HOPS};
+use super::{Explain, Load, Reason, Session, Skip, Step, Why};
+use crate::{FileId, Place, Reference, Target, layout::MAX_HOPS, prelude::*};
 
 /// What happens to a file outside the launch directory.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,13 +31,13 @@ impl<'s, 'a> Walk<'s, 'a> {
 
     pub fn skip(&mut self, reference: &Reference, why: Why, reason: impl FnOnce() -> Reason) {
         if self.session.explain > Explain::Nothing {
-            self.step.skips.push(Skip {
-                path: reference.path.clone(),
-                file: reference.file(),
-                why,
-                reason: reason(),
-            });
+            let path = reference.path.clone();
+            self.step.skips.push(Skip { path, file: reference.file(), why, reason: reason() });
         }
+    }
+
+    pub fn load(&mut self, reference: &Reference, file: FileId, scope: Scope, why: Why) {
+        self.step.loads.push(Load { path: reference.path.clone(), file, scope, why });
     }
 
     pub fn skip_all<'r>(&mut self, references: impl IntoIterator<Item = &'r Reference>, reason: &Reason) {
@@ -50,26 +48,15 @@ impl<'s, 'a> Walk<'s, 'a> {
 
     /// Takes back the loads from index `first` on that `objection` has a reason against.
     pub fn retract(&mut self, first: usize, mut objection: impl FnMut(&Load) -> Option<Reason>) {
-        let mut kept = first;
-        for at in first..self.step.loads.len() {
-            let load = &self.step.loads[at];
-            match objection(load) {
-                Some(reason) if self.session.explain > Explain::Nothing => {
-                    self.step.skips.push(Skip {
-                        path: load.path.clone(),
-                        file: Some(load.file),
-                        why: load.why,
-                        reason,
-                    });
-                }
-                Some(_) => {}
-                None => {
-                    self.step.loads.swap(kept, at);
-                    kept += 1;
-                }
+        let Step { loads, skips, .. } = &mut self.step;
+        let is_taken_back = |load: &mut Load| {
+            let Some(reason) = objection(load) else { return false };
+            if self.session.explain > Explain::Nothing {
+                skips.push(Skip { path: load.path.clone(), file: Some(load.file), why: load.why, reason });
             }
-        }
-        self.step.loads.truncate(kept);
+            true
+        };
+        loads.extract_if(first.., is_taken_back).for_each(drop);
     }
 
     pub fn files<'r>(
@@ -86,7 +73,7 @@ impl<'s, 'a> Walk<'s, 'a> {
             Ok(id) => id,
             Err(reason) => return self.skip(reference, why, || reason),
         };
-        self.step.loads.push(Load { path: reference.path.clone(), file: id, scope: origin.scope, why });
+        self.load(reference, id, origin.scope, why);
         let layout = self.session.layout;
         for (index, import) in layout.file(id).imports.iter().enumerate() {
             let why = Why::Import(id, index as u32);

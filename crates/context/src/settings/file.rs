@@ -1,33 +1,25 @@
 //! One settings file: whether the client accepts it, and the patterns in it.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
 use serde_json::Value;
 
-use super::{Layer, schema};
+use super::{Layer, Problem, schema};
 use crate::{
-    AbsPath, Document, Files, View,
     pattern::{Exclude, Glob, Meter},
+    prelude::*,
 };
 
 pub struct SettingsFile {
     pub path: AbsPath,
     pub layer: Layer,
-    pub source: Arc<str>,
-    /// The same text, for findings to point into.
+    /// Its text, for findings to point into.
     pub document: Arc<Document>,
     /// Why the client drops the file. Of a managed file it drops only the key.
     pub problem: Option<Problem>,
     pub excludes: Vec<Exclude>,
     pub denies: Vec<DenyRule>,
     json: Value,
-}
-
-#[derive(Debug)]
-pub enum Problem {
-    Syntax { message: String, offset: usize },
-    NotAnObject,
-    WrongType { keys: Vec<String>, expected: &'static str },
 }
 
 /// A `Read(…)` rule in `permissions.deny`.
@@ -50,37 +42,21 @@ impl SettingsFile {
         path: AbsPath,
         layer: Layer,
         source: Arc<str>,
-        view: &View,
-        files: &dyn Files,
+        files: &Mounted,
         meter: &Meter,
     ) -> Self {
-        let (json, problem) = match serde_json::from_str::<Value>(&source) {
-            Ok(json) => {
-                let problem = schema::violation(&json);
-                (json, problem)
-            }
-            Err(error) => {
-                let line: usize =
-                    source.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-                let offset = source.floor_char_boundary(line + error.column().saturating_sub(1));
-                let message = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
-                (Value::Null, Some(Problem::Syntax { message, offset }))
-            }
-        };
-        let mut file = Self {
-            path,
-            layer,
-            document: Arc::new(Document::plain(source.clone())),
-            source,
-            problem,
-            excludes: Vec::new(),
-            denies: Vec::new(),
-            json,
-        };
+        let (json, problem) = schema::parse(&source);
+        let document = Arc::new(Document::plain(source));
+        let mut file =
+            Self { path, layer, document, problem, excludes: Vec::new(), denies: Vec::new(), json };
+        let real_dir =
+            |dir: &AbsPath| if let Resolved::Dir(real) = files.resolve(dir) { Some(real) } else { None };
         let excludes = file.strings(&["claudeMdExcludes"]).filter(|pattern| !pattern.is_empty());
-        file.excludes = excludes.map(|pattern| Exclude::new(pattern).within(files, meter)).collect();
-        file.denies =
-            file.strings(&["permissions", "deny"]).filter_map(|rule| file.deny_rule(rule, view)).collect();
+        file.excludes = excludes.map(|pattern| Exclude::new(pattern).within(real_dir, meter)).collect();
+        file.denies = file
+            .strings(&["permissions", "deny"])
+            .filter_map(|rule| file.deny_rule(rule, files.view))
+            .collect();
         file
     }
 
@@ -127,8 +103,8 @@ impl SettingsFile {
     pub fn span(&self, strings: &[&str]) -> Range<usize> {
         let mut wanted = strings.iter().peekable();
         let mut found = 0..0;
-        for span in string_literals(&self.source) {
-            let literal = &self.source[span.clone()];
+        for span in string_literals(&self.document.source) {
+            let literal = &self.document.source[span.clone()];
             let unescaped =
                 literal.contains('\\').then(|| serde_json::from_str::<String>(literal).unwrap_or_default());
             let text = unescaped.as_deref().unwrap_or(&literal[1..literal.len() - 1]);

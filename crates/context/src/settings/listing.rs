@@ -43,11 +43,10 @@ impl Settings<'_> {
 
     /// The switch or key that keeps a skill or command out of the listing.
     pub fn skills_disabled_by(&self, is_managed: bool) -> Option<&'static str> {
-        let switches = ["CLAUDE_CODE_DISABLE_ATTACHMENTS"].into_iter();
-        let mut switches = switches.chain(is_managed.then_some("CLAUDE_CODE_DISABLE_POLICY_SKILLS"));
         let is_denied = self.denied_tools().any(|rule| matches!(rule, "Skill" | "Skill(*)"));
         (self.customizing_disabled_by("skills", is_managed))
-            .or_else(|| switches.find(|switch| self.is_on(switch)))
+            .or_else(|| self.first_on(&["CLAUDE_CODE_DISABLE_ATTACHMENTS"]))
+            .or_else(|| self.first_on(&["CLAUDE_CODE_DISABLE_POLICY_SKILLS"]).filter(|_| is_managed))
             .or(is_denied.then_some("permissions.deny"))
     }
 
@@ -67,8 +66,7 @@ impl Settings<'_> {
         let is_locked = managed.filter_map(|file| file.get(&[KEY])).next().is_some_and(|value| {
             *value == true || value.as_array().is_some_and(|parts| parts.iter().any(|own| own == part))
         });
-        let switch =
-            ["CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"].into_iter().find(|switch| self.is_on(switch));
+        let switch = self.first_on(&["CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"]);
         switch.or((is_locked && !is_managed).then_some(KEY))
     }
 

@@ -4,15 +4,15 @@ mod file;
 mod listing;
 mod schema;
 
-use std::sync::Arc;
-
-pub use file::{DenyRule, Problem, SettingsFile};
+pub use file::{DenyRule, SettingsFile};
 pub(crate) use listing::Visibility;
+pub use schema::Problem;
 use serde_json::Value;
 
 use crate::{
-    AbsPath, AgentsMode, Layout, View,
+    AgentsMode,
     pattern::{Exclude, Meter, deciding_match},
+    prelude::*,
 };
 
 /// Where a settings file stands among the others. Later layers win.
@@ -29,22 +29,19 @@ const AGENTS_PLUGINS: [&str; 2] = ["agents-md@builtin", "cc-plugin-agents-md@bui
 /// The layers in force for one launch, earliest first.
 pub(crate) struct Settings<'a> {
     view: &'a View,
+    meter: &'a Meter,
     layers: Vec<&'a Arc<SettingsFile>>,
     has_managed_rules_only: bool,
 }
 
 impl<'a> Settings<'a> {
-    /// The user's, the launch directory's own, the main worktree's local ones, and the managed ones.
-    pub fn at(layout: &'a Layout, launch: &AbsPath) -> Self {
-        let here = layout.place(launch);
-        let project = here.and_then(|place| place.settings.as_ref());
-        let local = here
-            .filter(|_| layout.view.main(launch) != launch || layout.main_settings.is_none())
-            .and_then(|place| place.local_settings.as_ref());
-        let local = local.into_iter().chain(&layout.main_settings);
-        let layers = layout.user.settings.iter().chain(project).chain(local).chain(&layout.managed_settings);
-        let mut settings = Self { view: &layout.view, layers: Vec::new(), has_managed_rules_only: false };
-        settings.layers.extend(layers.filter(|file| !file.is_dropped()));
+    pub fn new(
+        view: &'a View,
+        meter: &'a Meter,
+        layers: impl Iterator<Item = &'a Arc<SettingsFile>>,
+    ) -> Self {
+        let layers = layers.filter(|file| !file.is_dropped()).collect();
+        let mut settings = Self { view, meter, layers, has_managed_rules_only: false };
         let managed_only = settings.last(&["allowManagedPermissionRulesOnly"]);
         settings.has_managed_rules_only =
             managed_only.is_some_and(|(file, on)| file.layer == Layer::Managed && *on == true);
@@ -53,10 +50,8 @@ impl<'a> Settings<'a> {
 
     /// The files whose `permissions.deny` counts.
     fn permission_layers(&self) -> impl Iterator<Item = &'a Arc<SettingsFile>> + Clone {
-        self.layers
-            .iter()
-            .copied()
-            .filter(|file| !self.has_managed_rules_only || file.layer == Layer::Managed)
+        let counts = |file: &&Arc<SettingsFile>| !self.has_managed_rules_only || file.layer == Layer::Managed;
+        self.layers.iter().copied().filter(counts)
     }
 
     fn last(&self, keys: &[&str]) -> Option<(&'a Arc<SettingsFile>, &'a Value)> {
@@ -76,23 +71,30 @@ impl<'a> Settings<'a> {
         self.env(switch).is_some_and(|value| matches!(value.trim(), "1" | "true" | "yes" | "on"))
     }
 
+    fn is_false(&self, keys: &[&str]) -> bool {
+        self.last(keys).is_some_and(|(_, value)| *value == false)
+    }
+
+    pub fn first_on(&self, switches: &[&'static str]) -> Option<&'static str> {
+        switches.iter().copied().find(|switch| self.is_on(switch))
+    }
+
     /// The switch that turns every instruction file off.
     pub fn disabled_by(&self) -> Option<&'static str> {
-        let switches = ["CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
-        switches.into_iter().find(|switch| self.is_on(switch))
+        self.first_on(&["CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"])
     }
 
     /// The switch or key that turns auto memory off.
     pub fn memory_disabled_by(&self, has_remote_dir: bool) -> Option<&'static str> {
         const SWITCH: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
-        if let Some(switch) = self.disabled_by().or(self.is_on(SWITCH).then_some(SWITCH)) {
+        if let Some(switch) = self.disabled_by().or(self.first_on(&[SWITCH])) {
             Some(switch)
         } else if self.env(SWITCH).is_some_and(|value| matches!(value.trim(), "0" | "false" | "no" | "off")) {
             None
         } else if self.is_on("CLAUDE_CODE_REMOTE") && !has_remote_dir {
             Some("CLAUDE_CODE_REMOTE")
         } else {
-            self.last(&["autoMemoryEnabled"]).filter(|(_, on)| **on == false).map(|_| "autoMemoryEnabled")
+            self.is_false(&["autoMemoryEnabled"]).then_some("autoMemoryEnabled")
         }
     }
 
@@ -103,22 +105,14 @@ impl<'a> Settings<'a> {
     }
 
     pub fn agents_mode(&self) -> AgentsMode {
-        if AGENTS_PLUGINS
-            .iter()
-            .any(|name| self.last(&["enabledPlugins", name]).is_some_and(|(_, on)| *on == false))
-        {
+        if AGENTS_PLUGINS.iter().any(|name| self.is_false(&["enabledPlugins", name])) {
             return AgentsMode::ClaudeMd;
         }
-        let trusted =
+        let mut trusted =
             self.layers.iter().rev().filter(|file| matches!(file.layer, Layer::User | Layer::Managed));
-        let mut modes = trusted.flat_map(|file| {
-            AGENTS_PLUGINS
-                .iter()
-                .filter_map(|name| file.get(&["pluginConfigs", name, "options", "instructionFiles"]))
-        });
-        modes
-            .next()
-            .map_or(self.view.agents_mode, |mode| serde_json::from_value(mode.clone()).unwrap_or_default())
+        let keys = AGENTS_PLUGINS.map(|name| ["pluginConfigs", name, "options", "instructionFiles"]);
+        let mode = trusted.find_map(|file| keys.iter().find_map(|keys| file.get(keys)));
+        mode.map_or(self.view.agents_mode, |mode| serde_json::from_value(mode.clone()).unwrap_or_default())
     }
 
     pub fn exclusion(&self, path: &str) -> Option<(&'a Arc<SettingsFile>, &'a Exclude)> {
@@ -132,25 +126,15 @@ impl<'a> Settings<'a> {
     }
 
     /// The `Read` rule that denies `path`. Rules with one base are the lines of one `.gitignore`.
-    pub fn denial(
-        &self,
-        path: &AbsPath,
-        launch: &AbsPath,
-        meter: &Meter,
-    ) -> Option<(&'a Arc<SettingsFile>, &'a DenyRule)> {
+    pub fn denial(&self, path: &AbsPath, launch: &AbsPath) -> Option<(&'a Arc<SettingsFile>, &'a DenyRule)> {
         let count: usize = self.permission_layers().map(|file| file.denies.len()).sum();
-        if count == 0 || !meter.allows(count / 2) {
+        if count == 0 || !self.meter.allows(count / 2) {
             return None;
         }
         let rules =
             self.permission_layers().flat_map(|file| file.denies.iter().map(move |rule| (file, rule)));
-        let mut bases: Vec<&Option<AbsPath>> = Vec::new();
-        for (_, rule) in rules.clone() {
-            if !bases.contains(&&rule.base) {
-                bases.push(&rule.base);
-            }
-        }
-        bases.into_iter().find_map(|base| {
+        let mut seen = FxHashSet::default();
+        rules.clone().map(|(_, rule)| &rule.base).filter(|base| seen.insert(*base)).find_map(|base| {
             let globs =
                 rules.clone().filter(|(_, rule)| rule.base == *base).map(|found| (&found.1.glob, found));
             deciding_match(globs, base.as_ref().unwrap_or(launch).relative(path)?)

@@ -3,7 +3,13 @@
 
 use serde_json::Value;
 
-use super::Problem;
+/// Why the client does not accept a settings file.
+#[derive(Debug)]
+pub enum Problem {
+    Syntax { message: String, offset: usize },
+    NotAnObject,
+    WrongType { keys: Vec<String>, expected: &'static str },
+}
 
 type Type = (&'static str, fn(&Value) -> bool);
 
@@ -16,9 +22,8 @@ const TEXTS: Type =
 const COUNT: Type =
     ("a whole number above 0", |value| value.as_f64().is_some_and(|n| n >= 1.0 && n.fract() == 0.0));
 const PLUGINS: Type = ("an object whose values are true or false", |value| {
-    value
-        .as_object()
-        .is_some_and(|all| all.values().all(|on| on.is_boolean() || on.is_array() || on.is_object()))
+    let is_switch = |on: &Value| on.is_boolean() || on.is_array() || on.is_object();
+    value.as_object().is_some_and(|all| all.values().all(is_switch))
 });
 const STATUS_LINE: Type = ("an object with a `command`", |value| {
     value.is_object() && (value["type"] != "command" || value["command"].is_string())
@@ -68,7 +73,24 @@ const KEYS: [(&[&str], Type); 29] = [
     (&["statusLine"], STATUS_LINE),
 ];
 
-pub(super) fn violation(json: &Value) -> Option<Problem> {
+/// The value is null if the text is no JSON.
+pub(super) fn parse(source: &str) -> (Value, Option<Problem>) {
+    match serde_json::from_str::<Value>(source) {
+        Ok(json) => {
+            let problem = violation(&json);
+            (json, problem)
+        }
+        Err(error) => {
+            let line: usize =
+                source.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let offset = source.floor_char_boundary(line + error.column().saturating_sub(1));
+            let message = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+            (Value::Null, Some(Problem::Syntax { message, offset }))
+        }
+    }
+}
+
+fn violation(json: &Value) -> Option<Problem> {
     if !json.is_object() {
         return Some(Problem::NotAnObject);
     }

@@ -1,16 +1,13 @@
 //! What `.gitattributes` files say about a path.
 
-use std::sync::{Mutex, PoisonError};
-
 use gix_attributes::{
     Search, State,
     glob::pattern::Case,
     search::{MetadataCollection, Outcome},
 };
-use rustc_hash::FxHashMap;
 
-use super::{Content, Kind, Snapshot, child_path};
-use crate::path;
+use super::child_path;
+use crate::prelude::*;
 
 pub const ATTRIBUTES_FILE: &str = ".gitattributes";
 /// The one macro that git defines itself.
@@ -63,8 +60,7 @@ impl Attributes {
         names: [&str; N],
         read: impl Fn(&str) -> Option<Vec<u8>>,
     ) -> [State; N] {
-        let Known { names_and_macros, by_dir } =
-            &mut *self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let Known { names_and_macros, by_dir } = &mut *lock(&self.known);
         for dir in path::ancestors(path) {
             if !by_dir.contains_key(dir) {
                 let text = read(&child_path(dir, ATTRIBUTES_FILE));
@@ -90,19 +86,12 @@ impl Snapshot {
     /// Whether the snapshot's own attribute files send a file through a filter program, such as LFS or
     /// git-crypt. What git stores is then not the text that the client loads.
     pub fn is_filtered(&self, path: &str) -> bool {
-        let read = |file: &str| {
-            self.node(file).filter(|node| node.kind() == Kind::File)?;
-            match self.read(file)? {
-                Content::Bytes(bytes) => Some(bytes),
-                Content::TooLarge => None,
-            }
-        };
         // Most paths have no attribute file on their way, which one walk down shows.
         let mut names = path.split('/');
         let way = std::iter::successors(Some(self.list(&self.root)), |above| {
             Some(self.list(above.get(names.next()?)?.as_dir()?))
         });
         way.into_iter().any(|listing| listing.get(ATTRIBUTES_FILE).is_some())
-            && matches!(self.attributes.of(path, ["filter"], read), [State::Value(_)])
+            && matches!(self.attributes.of(path, ["filter"], |file| self.git_file(file)), [State::Value(_)])
     }
 }

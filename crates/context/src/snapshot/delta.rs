@@ -1,11 +1,9 @@
 //! The paths in which two snapshots differ.
 
-use std::{
-    cmp::Ordering,
-    sync::{Arc, OnceLock},
-};
+use std::cmp::Ordering;
 
-use super::{Dir, Entries, Kind, Node, ObjectId, Snapshot, compare_names};
+use super::{Dir, Entries, Kind, Node, compare_names};
+use crate::prelude::*;
 
 /// A file, link, submodule or directory that came, went or changed.
 #[derive(Clone, Debug)]
@@ -35,12 +33,8 @@ pub struct Delta(pub Vec<Changed>);
 
 impl Delta {
     pub fn reversed(self) -> Self {
-        Self(
-            self.0
-                .into_iter()
-                .map(|changed| Changed { before: changed.after, after: changed.before, ..changed })
-                .collect(),
-        )
+        let reverse = |changed: Changed| Changed { before: changed.after, after: changed.before, ..changed };
+        Self(self.0.into_iter().map(reverse).collect())
     }
 
     pub fn iter(&self) -> std::slice::Iter<'_, Changed> {
@@ -53,7 +47,7 @@ impl Delta {
     }
 
     pub fn touches_name(&self, wanted: impl Fn(&str) -> bool) -> bool {
-        self.iter().any(|changed| wanted(crate::path::file_name(&changed.path)))
+        self.iter().any(|changed| wanted(path::file_name(&changed.path)))
     }
 }
 
@@ -73,10 +67,10 @@ impl Snapshot {
         after: Option<&Arc<Dir>>,
         out: &mut Vec<Changed>,
     ) {
-        static EMPTY: OnceLock<Entries> = OnceLock::new();
+        static EMPTY: LazyLock<Entries> = LazyLock::new(Entries::default);
         let Some(dir) = after.or(before).filter(|_| self.faults.is_clear()) else { return };
-        let old = before.map_or_else(|| EMPTY.get_or_init(Entries::default), |dir| older.list(dir));
-        let new = after.map_or_else(|| EMPTY.get_or_init(Entries::default), |dir| self.list_beside(dir, old));
+        let old = before.map_or(&*EMPTY, |dir| older.list(dir));
+        let new = after.map_or(&*EMPTY, |dir| self.list_beside(dir, old));
         let (mut old, mut new) = (old.iter().peekable(), new.iter().peekable());
         loop {
             let order = match (old.peek(), new.peek()) {

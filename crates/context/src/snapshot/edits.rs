@@ -2,13 +2,10 @@
 //!
 //! Only the directories on the way to an edit are made anew. All others are shared with the original.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, OnceLock},
-};
+use std::collections::BTreeMap;
 
-use super::{Content, Delta, Dir, Entries, Node, ObjectId, Snapshot, Source, child_path};
-use crate::{limits, path};
+use super::{Content, Delta, Dir, Entries, Node, Source, child_path};
+use crate::prelude::*;
 
 /// What becomes of one path. The directories above it are made as needed.
 #[derive(Clone)]
@@ -27,6 +24,7 @@ pub enum Edit {
 pub type Edits = BTreeMap<String, Edit>;
 
 /// The source of a directory that has been made anew. Its entries are filled in from the start.
+#[derive(Default)]
 struct EditedDir {
     path: String,
     original: Option<Arc<Dir>>,
@@ -34,6 +32,11 @@ struct EditedDir {
 }
 
 impl Snapshot {
+    /// What a first commit is compared with.
+    pub fn empty(faults: Faults) -> Self {
+        Self::new(Box::new(EditedDir::default()), None, faults)
+    }
+
     /// This snapshot after `edits`, and the paths in which that differs from it.
     pub fn edited(&self, edits: &Edits) -> (Self, Delta) {
         let all: Vec<_> = edits.iter().map(|(path, edit)| (path.as_str(), edit)).collect();
@@ -42,9 +45,7 @@ impl Snapshot {
         let mut delta = edited.since(self);
         delta.0.retain(|changed| {
             changed.before != changed.after
-                || std::iter::once(&*changed.path)
-                    .chain(path::ancestors(&changed.path))
-                    .any(|path| edits.contains_key(path))
+                || path::upwards(&changed.path).any(|path| edits.contains_key(path))
         });
         (edited, delta)
     }
@@ -64,7 +65,7 @@ impl Snapshot {
                     below.entry(name).or_default();
                     continue;
                 }
-                (_, Edit::Write(bytes)) => Some(Node::File(self.id_of(bytes))),
+                (_, Edit::Write(bytes)) => Some(Node::File(self.origin.source.id_of(bytes))),
                 (_, Edit::CopyFrom(other)) => other.node(&child_path(path, name)).cloned(),
                 (_, Edit::Delete) => None,
             };
@@ -85,10 +86,6 @@ impl Snapshot {
         nodes.into_iter().for_each(|(name, node)| entries.push(name, node));
         let source = Box::new(EditedDir { path: path.into(), original: original.cloned(), files });
         Arc::new(Dir { path: path.into(), id: None, source, listing: OnceLock::from(entries) })
-    }
-
-    fn id_of(&self, bytes: &[u8]) -> Option<ObjectId> {
-        self.root.source.id_of(bytes)
     }
 }
 
@@ -111,17 +108,5 @@ impl Source for EditedDir {
 
     fn is_tracked(&self, name: &str) -> bool {
         self.original.as_ref().is_none_or(|original| original.source.is_tracked(name))
-    }
-
-    fn id_of(&self, bytes: &[u8]) -> Option<ObjectId> {
-        self.original.as_ref()?.source.id_of(bytes)
-    }
-
-    fn is_at_hand(&self, id: ObjectId) -> bool {
-        self.original.as_ref().is_none_or(|original| original.source.is_at_hand(id))
-    }
-
-    fn prefetch(&self, ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
-        self.original.as_ref().map_or(Ok(()), |original| original.source.prefetch(ids))
     }
 }

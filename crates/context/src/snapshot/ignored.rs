@@ -1,15 +1,8 @@
 //! What a snapshot's own `.gitignore` files say, which is the same on every machine.
 
-use std::sync::{
-    Arc, Mutex, PoisonError,
-    atomic::{AtomicUsize, Ordering::Relaxed},
-};
-
 use gix_ignore::glob::{Pattern, pattern::Case, wildmatch::Mode};
-use rustc_hash::FxHashMap;
 
-use super::{Kind, Snapshot};
-use crate::{limits, path};
+use crate::prelude::*;
 
 /// The patterns of one `.gitignore`, or of another file of that form.
 pub struct IgnoreFile {
@@ -48,13 +41,13 @@ impl Snapshot {
 
 pub struct Ignored {
     snapshot: Snapshot,
-    lines: AtomicUsize,
+    lines: Tally,
     by_dir: Mutex<FxHashMap<String, Arc<IgnoreFile>>>,
 }
 
 impl Ignored {
     pub fn new(snapshot: &Snapshot) -> Self {
-        Self { snapshot: snapshot.clone(), lines: AtomicUsize::new(0), by_dir: Mutex::default() }
+        Self { snapshot: snapshot.clone(), lines: Tally::default(), by_dir: Mutex::default() }
     }
 
     /// Whether git would ignore something at `path`, be it a file or a directory.
@@ -63,8 +56,7 @@ impl Ignored {
         if path.len() > 4096 || path.matches('/').count() > 64 {
             return false;
         }
-        let mut above = path::upwards(path);
-        above.any(|path| self.names(path, true)) || self.names(path, false)
+        path::upwards(path).any(|path| self.names(path, true)) || self.names(path, false)
     }
 
     /// Whether git would ignore any file in the directory `dir`, or some pattern spells out a path in it.
@@ -83,17 +75,14 @@ impl Ignored {
     }
 
     fn rules(&self, dir: &str) -> Arc<IgnoreFile> {
-        let mut by_dir = self.by_dir.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut by_dir = lock(&self.by_dir);
         let parse = || {
-            let path = super::child_path(dir, ".gitignore");
-            let is_file = self.snapshot.node(&path).is_some_and(|node| node.kind() == Kind::File);
-            let text = is_file.then(|| self.snapshot.text(&path)).flatten();
-            let lines = text.as_ref().map_or(0, |text| text.lines().map(|line| 1 + line.len() / 100).sum());
-            let is_refused = self.lines.fetch_add(lines, Relaxed) + lines > limits::IGNORE_LINES;
-            if is_refused {
-                self.snapshot.faults().past_limit(limits::IGNORE_LINES, "lines of `.gitignore`");
-            }
-            Arc::new(IgnoreFile::parse(text.filter(|_| !is_refused).unwrap_or_default().as_bytes(), false))
+            let bytes = self.snapshot.git_file(&super::child_path(dir, ".gitignore")).unwrap_or_default();
+            let text = decode(&bytes);
+            let lines = self.lines.add(text.lines().map(|line| 1 + line.len() / 100).sum());
+            let is_allowed =
+                self.snapshot.faults().allows(lines, limits::IGNORE_LINES, "lines of `.gitignore`");
+            Arc::new(IgnoreFile::parse(if is_allowed { text.as_bytes() } else { b"" }, false))
         };
         by_dir.entry(dir.into()).or_insert_with(parse).clone()
     }

@@ -9,21 +9,15 @@ mod delta;
 mod edits;
 mod ignored;
 
-use std::sync::{
-    Arc, Mutex, OnceLock, PoisonError,
-    atomic::{AtomicUsize, Ordering::Relaxed},
-};
-
 pub use attributes::{ATTRIBUTES_FILE, Attributes};
-pub use catalog::{
-    is_catalogued, is_notable, is_notable_name, is_shared_instruction_file, may_hold_catalogued,
-};
+pub(crate) use catalog::is_outside_layout;
+pub use catalog::{is_catalogued, is_notable, is_shared_instruction_file, may_hold_catalogued};
 pub use delta::{Changed, Delta};
 pub use edits::{Edit, Edits};
 pub use ignored::{IgnoreFile, Ignored};
-use rayon::prelude::*;
 
-use crate::{limits, path};
+pub use crate::faults::{Fault, Faults};
+use crate::prelude::*;
 
 /// A git object's id. SHA-1 ids are padded with zeros.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,6 +27,12 @@ pub enum Content {
     Bytes(Vec<u8>),
     /// Over [`limits::FILE_BYTES`].
     TooLarge,
+}
+
+impl Content {
+    pub fn into_bytes(self) -> Option<Vec<u8>> {
+        if let Self::Bytes(bytes) = self { Some(bytes) } else { None }
+    }
 }
 
 /// One directory of a commit, of the index or of the working tree.
@@ -64,34 +64,6 @@ pub trait Source: Send + Sync {
     /// Announces blobs that are about to be read, so that a partial clone can fetch them in one go.
     fn prefetch(&self, _ids: &mut dyn Iterator<Item = ObjectId>) -> Result<(), String> {
         Ok(())
-    }
-}
-
-/// Why a run's answer cannot be trusted.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-#[error("{0}")]
-pub struct Fault(pub String);
-
-#[derive(Clone, Debug, Default)]
-pub struct Faults(Arc<Mutex<Option<Fault>>>);
-
-impl Faults {
-    pub fn note(&self, message: String) {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        // The least message is kept, not the first, so that threads do not decide which one is shown.
-        *kept = kept.take().into_iter().chain([Fault(message)]).min();
-    }
-
-    pub fn past_limit(&self, limit: usize, of: &str) {
-        self.note(format!("refusing a repository with more than {} {of}", crate::Tokens(limit as u64)));
-    }
-
-    pub fn is_clear(&self) -> bool {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).is_none()
-    }
-
-    pub fn check(&self) -> Result<(), Fault> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone().map_or(Ok(()), Err)
     }
 }
 
@@ -129,6 +101,10 @@ impl Node {
             Self::Dir(dir) => dir.id,
             Self::Submodule => None,
         }
+    }
+
+    pub fn is_file_or_link(&self) -> bool {
+        matches!(self, Self::File(_) | Self::Link(_))
     }
 
     pub fn as_dir(&self) -> Option<&Arc<Dir>> {
@@ -197,7 +173,7 @@ impl Entries {
 
     /// The names of files and links.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.iter().filter(|(_, node)| matches!(node, Node::File(_) | Node::Link(_))).map(|(name, _)| name)
+        self.iter().filter(|(_, node)| node.is_file_or_link()).map(|(name, _)| name)
     }
 
     pub fn get(&self, name: &str) -> Option<&Node> {
@@ -223,47 +199,27 @@ fn compare_names(a: &[u8], b: &[u8]) -> std::cmp::Ordering {
 
 #[derive(Default)]
 struct Listed {
-    entries: AtomicUsize,
-    dirs: AtomicUsize,
-    bytes: AtomicUsize,
+    entries: Tally,
+    dirs: Tally,
+    bytes: Tally,
 }
 
 #[derive(Clone)]
 pub struct Snapshot {
     root: Arc<Dir>,
+    /// The root before any edits, whose source answers for all blobs.
+    origin: Arc<Dir>,
     faults: Faults,
     listed: Arc<Listed>,
     attributes: Arc<Attributes>,
     ignored_instructions: Arc<[String]>,
 }
 
-struct Nothing;
-
-impl Source for Nothing {
-    fn list(&self, _: &mut Entries) -> Result<(), String> {
-        Ok(())
-    }
-
-    fn read(&self, _: &str, _: Option<ObjectId>) -> Result<Content, String> {
-        Err("no such file".into())
-    }
-}
-
 impl Snapshot {
     pub fn new(source: Box<dyn Source>, id: Option<ObjectId>, faults: Faults) -> Self {
         let root = Arc::new(Dir { path: "".into(), id, source, listing: OnceLock::new() });
-        Self {
-            root,
-            faults,
-            listed: Arc::default(),
-            attributes: Arc::default(),
-            ignored_instructions: Arc::default(),
-        }
-    }
-
-    /// What a first commit is compared with.
-    pub fn empty(faults: Faults) -> Self {
-        Self::new(Box::new(Nothing), None, faults)
+        let (listed, attributes, ignored_instructions) = Default::default();
+        Self { origin: root.clone(), root, faults, listed, attributes, ignored_instructions }
     }
 
     pub fn root(&self) -> &Arc<Dir> {
@@ -292,18 +248,12 @@ impl Snapshot {
 
     /// Counts a listing, and tells whether the snapshot is still within its limits.
     fn admits(&self, dir: &Dir, listing: &Entries) -> bool {
-        let add = |sum: &AtomicUsize, more: usize| {
-            more + if more == 0 { sum.load(Relaxed) } else { sum.fetch_add(more, Relaxed) }
-        };
+        let Self { faults, listed, .. } = self;
         let depth = if dir.path.len() > limits::DEPTH { dir.path.matches('/').count() } else { 0 };
-        let sizes = [
-            (add(&self.listed.entries, listing.entries.len()), limits::ENTRIES, "files"),
-            (add(&self.listed.dirs, listing.dirs().count()), limits::DIRECTORIES, "directories"),
-            (add(&self.listed.bytes, listing.path_bytes()), limits::NAME_BYTES, "bytes of paths"),
-            (depth, limits::DEPTH, "levels of directories"),
-        ];
-        let passed = sizes.into_iter().find(|(size, limit, _)| size > limit);
-        passed.inspect(|(_, limit, of)| self.faults.past_limit(*limit, of)).is_none()
+        faults.allows(listed.entries.add(listing.entries.len()), limits::ENTRIES, "files")
+            && faults.allows(listed.dirs.add(listing.dirs().count()), limits::DIRECTORIES, "directories")
+            && faults.allows(listed.bytes.add(listing.path_bytes()), limits::NAME_BYTES, "bytes of paths")
+            && faults.allows(depth, limits::DEPTH, "levels of directories")
     }
 
     /// The directory at `path`. Links are not followed, here or in the other lookups.
@@ -324,36 +274,34 @@ impl Snapshot {
     pub fn read(&self, path: &str) -> Option<Content> {
         let (dir, name) = (self.dir(path::parent(path))?, path::file_name(path));
         let (Node::File(id) | Node::Link(id)) = self.list(dir).get(name)? else { return None };
-        dir.source
-            .read(name, *id)
-            .map_err(|error| self.faults.note(format!("cannot read {path}: {error}")))
-            .ok()
+        let note = |error| self.faults.note(format!("cannot read {path}: {error}"));
+        dir.source.read(name, *id).map_err(note).ok()
     }
 
     pub fn text(&self, path: &str) -> Option<String> {
-        match self.read(path)? {
-            Content::Bytes(bytes) => Some(crate::document::decode(&bytes).into_owned()),
-            Content::TooLarge => None,
-        }
+        Some(decode(&self.read(path)?.into_bytes()?).into_owned())
+    }
+
+    /// The bytes of a file that configures git, which follows no link to one.
+    fn git_file(&self, path: &str) -> Option<Vec<u8>> {
+        self.node(path).filter(|node| node.kind() == Kind::File)?;
+        self.read(path)?.into_bytes()
     }
 
     /// Whether a blob can be read without fetching it.
     pub fn is_at_hand(&self, id: ObjectId) -> bool {
-        self.root.source.is_at_hand(id)
+        self.origin.source.is_at_hand(id)
     }
 
     /// The bytes of a file that is no instruction file, so that the run need not stop or fetch if it lacks them.
     pub fn bytes_at_hand(&self, path: &str) -> Option<Vec<u8>> {
         let (dir, name) = (self.dir(path::parent(path))?, path::file_name(path));
         let Node::File(id) = self.list(dir).get(name)? else { return None };
-        match id.is_none_or(|id| self.is_at_hand(id)).then(|| dir.source.read(name, *id))? {
-            Ok(Content::Bytes(bytes)) => Some(bytes),
-            _ => None,
-        }
+        id.is_none_or(|id| self.is_at_hand(id)).then(|| dir.source.read(name, *id))?.ok()?.into_bytes()
     }
 
     pub fn prefetch(&self, mut ids: impl Iterator<Item = ObjectId>) {
-        if let Err(error) = self.root.source.prefetch(&mut ids) {
+        if let Err(error) = self.origin.source.prefetch(&mut ids) {
             self.faults.note(error);
         }
     }

@@ -75,7 +75,7 @@ impl Default for Policy {
             limits: Limits::default(),
             name: "repo".into(),
             agents_md: AgentsMode::default(),
-            context_window: ctxgate_context::listing::DEFAULT_WINDOW,
+            context_window: ctxgate_context::claude::DEFAULT_WINDOW,
             ignore: Paths::default(),
             overrides: Vec::new(),
             checks: Vec::new(),

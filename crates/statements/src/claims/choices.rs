@@ -3,10 +3,8 @@
 use super::Sentence;
 use super::commands::force_of_running;
 use crate::claim::Position;
-use crate::grammar::{Directive, Force, Form, Verb, adjuncts};
-use crate::key::{Key, stem};
-use crate::text::Token;
-use crate::vocabulary::{Class, Family, FamilyKind, Membership, Sense, Trait};
+use crate::prelude::*;
+use crate::vocabulary::{Family, FamilyKind, Membership};
 
 /// Returns whether the directive says nothing but this, so that it needs no claim as a plain order.
 pub(super) fn read(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> bool {
@@ -130,11 +128,8 @@ impl<'a> Choice<'a> {
         let mut terms = sentence.terms_on(directive, topic);
         terms.hint = terms.hint.within(sentence.tool_languages());
         if self.is_tool() && directive.sense() == Sense::Run && !directive.has(Class::Via) {
-            terms.force = terms.force.min(if directive.marked {
-                force_of_running(self.family)
-            } else {
-                Force::Mentioned
-            });
+            let most = if directive.marked { force_of_running(self.family) } else { Force::Mentioned };
+            terms.force = terms.force.min(most);
         }
         // "In English or the customer's language" leaves a way out that is no member.
         terms.unsure |= directive.alternative && !directive.ban && members.count_ones() == 1;
@@ -173,11 +168,10 @@ impl<'a> Choice<'a> {
         let opening = sentence.directives.iter().find(|other| other.form != Form::Label);
         let lists_tools = opening.is_some_and(|first| first.tokens().chain(first.label).any(Token::is_term));
         // "Runtime: Bun" says nothing of the package manager.
-        let families = || self.picks().flat_map(|(token, _)| token.memberships());
-        let has_other_role = || {
-            families()
-                .any(|other| sentence.is_cued(directive, &sentence.vocabulary.families[other.family].topic))
+        let is_cued = |other: &Membership| {
+            sentence.is_cued(directive, &sentence.vocabulary.families[other.family].topic)
         };
+        let has_other_role = || self.picks().flat_map(|(token, _)| token.memberships()).any(is_cued);
         (self.is_cued || if self.is_tool() { lists_tools && !has_other_role() } else { is_phrase() })
             && !sentence.directives.iter().filter(is_beside).flat_map(|other| other.object).any(is_rival)
     }
@@ -250,7 +244,7 @@ fn things_named(
         .into_iter()
         .chain(directive.adjuncts())
         .chain([directive.label]);
-    for phrase in phrases.filter(|phrase| phrase.iter().all(|token| token.class != Class::Pointer)) {
+    for phrase in phrases.filter(|phrase| !phrase.has_class(Class::Pointer)) {
         // In "test files" only the last word is the thing.
         let is_head = |at: usize| phrase.get(at + 1).is_none_or(|next| thing(next.key).is_none());
         let heads =
@@ -260,19 +254,16 @@ fn things_named(
             return things;
         }
     }
-    let cued = family
-        .each
-        .iter()
-        .filter_map(|&thing| Some((sentence.statement.frame.cues.position(thing.0)?, thing)));
+    let cues = sentence.statement.frame.cues;
+    let cued = family.each.iter().filter_map(|&thing| Some((cues.position(thing.0)?, thing)));
     cued.min_by_key(|(distance, _)| *distance).map(|(_, thing)| thing).into_iter().collect()
 }
 
 /// The broad words that narrow a thing, as in "module constants" and "service classes".
 fn modifiers(directive: &Directive<'_>, family: &Family) -> Key {
     let is_thing = |token: &Token<'_>| family.each.iter().any(|(word, _)| *word == token.key);
-    let pairs = [directive.label, directive.actor, directive.object, directive.tail]
-        .into_iter()
-        .flat_map(|phrase| phrase.windows(2));
+    let phrases = [directive.label, directive.actor, directive.object, directive.tail];
+    let pairs = phrases.into_iter().flat_map(|phrase| phrase.windows(2));
     let is_passed_over = |token: &Token<'_>| token.has(Trait::Location) || token.key == stem!("environment");
     let narrows = |pair: &&[Token<'_>]| is_thing(&pair[1]) && is_passed_over(&pair[0]);
     pairs.filter(narrows).map(|pair| pair[0].key).sum()

@@ -3,12 +3,9 @@
 use super::Sentence;
 use super::scope::Scope;
 use crate::claim::{Position, Terms};
-use crate::grammar::{Directive, Force, Form, Tone};
-use crate::key::{Key, stem};
-use crate::text::Token;
-use crate::vocabulary::{
-    Class, Family, FamilyKind, LAUNCHERS, Membership, PROJECT_SUBCOMMANDS, Sense, Trait, Vocabulary,
-};
+use crate::grammar::Tone;
+use crate::prelude::*;
+use crate::vocabulary::{Family, FamilyKind, LAUNCHERS, Lexicon, Membership, PROJECT_SUBCOMMANDS};
 
 /// Reads a line of a shell block. `directory` is where its earlier lines have gone.
 pub(super) fn read_line(sentence: &mut Sentence<'_>, line: &str, directory: &mut Key) {
@@ -42,13 +39,11 @@ pub(super) fn read_spans(sentence: &mut Sentence<'_>, directive: &Directive<'_>)
     if !is_given {
         return;
     }
-    let is_place =
-        |phrase: &&[Token]| phrase.iter().any(|token| token.has(Trait::Location) || token.is_path());
+    let is_place = |phrase: &&[Token]| phrase.iter().any(Token::names_place);
     let places =
         directive.adjuncts().filter(|adjunct| adjunct[0].class != Class::To).filter(is_place).flatten();
-    let mut directory =
-        places.filter(|token| token.is_specific() && !is_command(token)).map(|token| token.key).sum();
-    let situation = directive.tokens().filter(|token| token.names_situation()).map(|token| token.key).sum();
+    let mut directory = places.filter(|token| token.is_specific() && !is_command(token)).sum();
+    let situation = directive.tokens().filter(|token| token.names_situation()).sum();
     let is_firm = directive.form == Form::Order
         && ((directive.marked && !directive.has_unknown_verb()) || directive.sense() == Sense::Use);
     let force = if is_firm { directive.force } else { Force::Shown };
@@ -79,7 +74,7 @@ fn claim(
         let scope = Scope { situation: situation + frame.situation, place, ..Scope::default() };
         let launchers = words.iter().take(2).take_while(|word| LAUNCHERS.contains(word)).count();
         for start in 0..=launchers {
-            for tool in tools(vocabulary, &words[start..]) {
+            for tool in tools(&vocabulary.lexicon, &words[start..]) {
                 let family = &vocabulary.families[tool.family];
                 // The pip of `uv pip` is uv's, and that of `python -m pip` is not.
                 let is_own_command = start == 0 || words[start - 1] == "-m";
@@ -103,16 +98,11 @@ pub(super) fn force_of_running(family: &Family) -> Force {
 }
 
 /// The tools that the first word of a command names, alone or with its second.
-fn tools<'v>(
-    vocabulary: &'v Vocabulary,
-    words: &[&'v str],
-) -> impl Iterator<Item = &'v Membership> + use<'v> {
+fn tools<'v>(lexicon: &'v Lexicon, words: &[&'v str]) -> impl Iterator<Item = &'v Membership> + use<'v> {
     let program = words[0].trim_start_matches("./");
     let stem = Key::stem(program);
-    let single = vocabulary.lexicon.get(stem);
-    let pair = single
-        .filter(|word| word.continues)
-        .and_then(|_| vocabulary.lexicon.get(stem.then(Key::stem(words[1]))));
+    let single = lexicon.get(stem);
+    let pair = single.filter(|word| word.continues).and_then(|_| lexicon.get(stem.then(Key::stem(words[1]))));
     let word = pair.filter(|pair| !pair.memberships.is_empty()).or(single);
     word.into_iter().flat_map(|word| &word.memberships).filter(move |tool| tool.fits(program))
 }

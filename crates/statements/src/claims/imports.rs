@@ -3,10 +3,10 @@
 use super::Sentence;
 use super::scope::Scope;
 use crate::claim::{Position, Terms};
-use crate::grammar::{Directive, Force, Form, adjuncts};
-use crate::key::{Key, stem};
-use crate::text::{Token, bare_code};
-use crate::vocabulary::{Class, Sense, Trait};
+use crate::prelude::*;
+use crate::text::bare_code;
+
+const SOURCE_FILES: [&str; 9] = [".ts", ".tsx", ".js", ".py", ".md", ".json", ".rs", ".go", ".rb"];
 
 /// Returns whether the directive names a symbol's source.
 pub(super) fn read(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> bool {
@@ -14,29 +14,22 @@ pub(super) fn read(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> bo
     if !imports && directive.sense() != Sense::Use {
         return false;
     }
-    let Some((symbols, module)) = symbol_and_module(directive) else {
-        return false;
-    };
+    let Some((symbols, module)) = symbol_and_module(directive) else { return false };
     let is_relative = module.starts_with('.');
-    let is_file = [".ts", ".tsx", ".js", ".py", ".md", ".json", ".rs", ".go", ".rb"]
-        .iter()
-        .any(|suffix| module.ends_with(suffix));
+    let is_file = SOURCE_FILES.iter().any(|suffix| module.ends_with(suffix));
     if is_relative || is_file || module.contains([' ', '*', '<', '{']) {
         return false;
     }
     // What a symbol is used for does not change where it is from; the kind of file that imports it may.
-    let is_where = |adjunct: &&[Token]| {
-        adjunct[0].starts_condition() || adjunct[0].key == stem!("in") || adjunct[0].key == stem!("on")
-    };
+    let is_where = |adjunct: &&[Token]| adjunct[0].starts_condition() || adjunct[0].is(stems!["in" "on"]);
     let label = if directive.form == Form::Order { &[] } else { directive.label };
     let label = label.iter().filter(|token| !token.is_code());
     let words =
         directive.adjuncts().filter(is_where).flatten().chain(label).filter(|token| token.is_specific());
-    let frame = sentence.statement.frame;
-    let situation = words.map(|token| token.key).sum::<Key>() + frame.situation;
-    let scope = Scope { situation, place: frame.place, ..Scope::default() };
+    let mut scope = Scope::under(sentence.statement);
+    scope.situation += words.sum();
     let force = if directive.form == Form::Order { directive.force } else { Force::Mentioned };
-    let terms = Terms { force, areas: frame.areas, ..sentence.terms(directive) };
+    let terms = Terms { force, areas: sentence.statement.frame.areas, ..sentence.terms(directive) };
     let is_symbol = |symbol: &&str| {
         !symbol.is_empty() && symbol.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     };
@@ -58,11 +51,8 @@ fn symbol_and_module<'a>(directive: &Directive<'a>) -> Option<(&'a str, &'a str)
     let module =
         source[1..].iter().find(|token| token.class != Class::Filler).filter(|token| token.is_content())?;
     let is_named = module.is_code() || module.class == Class::Quotation;
-    let mut named = directive
-        .actor
-        .iter()
-        .chain(directive.object)
-        .filter(|token| token.is_specific() && !token.has(Trait::Sort));
+    let words = directive.actor.iter().chain(directive.object);
+    let mut named = words.filter(|token| token.is_specific() && !token.has(Trait::Sort));
     let symbol = named.next().filter(|symbol| symbol.is_code())?;
     (is_named && named.next().is_none()).then_some((symbol.text, module.text.trim_matches(['\'', '"'])))
 }

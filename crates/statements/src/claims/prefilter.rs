@@ -2,9 +2,7 @@
 //! describes code, and need not be parsed at all.
 
 use crate::grammar::{LONGEST_GUESS, Statement, Tone};
-use crate::key::stem;
-use crate::text::Token;
-use crate::vocabulary::Class;
+use crate::prelude::*;
 
 /// A description longer than this has too many other words to be about a tool or a number alone.
 const LONGEST_SETTING: usize = 14;

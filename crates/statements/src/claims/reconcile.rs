@@ -31,11 +31,12 @@ pub(super) fn block(claims: &mut Vec<Claim>, start: usize) {
     pool_commands(&mut claims[start..]);
     // Twenty npm commands in a row are one place that picks npm.
     let mut seen = FxHashSet::default();
-    retain_from(claims, start, |claim| {
+    let is_repeated = |claim: &mut Claim| {
         let is_command =
             claim.terms.force == Force::Shown && matches!(claim.position, Position::Choice { .. });
-        !is_command || seen.insert((claim.subject, claim.terms))
-    });
+        is_command && !seen.insert((claim.subject, claim.terms))
+    };
+    claims.extract_if(start.., is_repeated).for_each(drop);
 }
 
 /// Marks the claims of a file that shows several rivals, as a guide to both Maven and Gradle does.
@@ -130,8 +131,4 @@ fn pool_commands(claims: &mut [Claim]) {
             *chosen |= listed.get(&(claim.subject, claim.terms.areas)).unwrap_or(&0);
         }
     }
-}
-
-fn retain_from(claims: &mut Vec<Claim>, start: usize, mut keep: impl FnMut(&Claim) -> bool) {
-    claims.extract_if(start.., |claim| !keep(claim)).for_each(drop);
 }

@@ -6,10 +6,9 @@
 
 use super::Sentence;
 use crate::claim::{Narrowing, Position, Terms};
-use crate::grammar::{Directive, Force, Form, Phrase};
-use crate::key::Key;
-use crate::text::Token;
-use crate::vocabulary::{Areas, Class, Sense, Topic, Trait};
+use crate::grammar::Statement;
+use crate::prelude::*;
+use crate::vocabulary::Topic;
 
 /// The words of a directive that its topic does not account for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,8 +27,8 @@ impl Sentence<'_> {
     pub(super) fn is_cued(&self, directive: &Directive<'_>, topic: &Topic) -> bool {
         let has = |key: &Key| {
             self.statement.frame.cues.position(*key).is_some()
-                || (self.statement.tokens.iter().any(|token| token.key == *key)
-                    && directive.tokens().chain(directive.label).any(|token| token.key == *key))
+                || (self.statement.tokens.has_word(&[*key])
+                    && directive.label_and_tokens().any(|token| token.key == *key))
         };
         topic.cues.iter().any(|cue| cue.iter().all(has))
     }
@@ -43,24 +42,18 @@ impl Sentence<'_> {
         let is_left = |token: &&Token| {
             token.is_specific()
                 && token.class != Class::Number
-                && !token.word.areas.meets(Areas::LANGUAGES)
+                && !token.names_language()
                 && !matches!(token.sense(), Some(Sense::Use | Sense::Make | Sense::Run))
                 && !token.has(Trait::Holding)
                 && !topic.about.contains(&token.key)
                 && !topic.about.contains(&token.word.key)
                 && !is_value(token)
         };
-        let beside = |tokens: Phrase<'_>| {
-            tokens.iter().filter(is_left).filter(|token| !token.is_term()).map(|token| token.key).sum()
-        };
-        let frame = self.statement.frame;
-        let mut scope = Scope {
-            core: beside(directive.object),
-            situation: frame.situation,
-            place: frame.place,
-            is_conditional: directive.has(Class::When) || directive.has(Class::If),
-            is_unsure: false,
-        };
+        let beside =
+            |tokens: Phrase<'_>| tokens.iter().filter(is_left).filter(|token| !token.is_term()).sum();
+        let is_conditional = directive.has(Class::When) || directive.has(Class::If);
+        let mut scope =
+            Scope { core: beside(directive.object), is_conditional, ..Scope::under(self.statement) };
         scope.core += match directive.verb {
             // A verb from a lead-in: what stands under "Never edit:" is not banned from use.
             Some(verb)
@@ -73,12 +66,9 @@ impl Sentence<'_> {
             _ => beside(directive.action),
         };
         scope.add(directive.actor, beside(directive.actor));
-        let words = directive
-            .label
-            .iter()
-            .filter(is_left)
-            .filter(|token| !token.is_term() && !token.has(Trait::Title) && !token.is_command());
-        let label: Key = words.map(|token| token.key).filter(|&key| key != frame.place).sum();
+        let is_title = |token: &Token| token.is_term() || token.has(Trait::Title) || token.is_command();
+        let words = directive.label.iter().filter(is_left).filter(|token| !is_title(token));
+        let label: Key = words.filter(|token| token.key != self.statement.frame.place).sum();
         // A label over a full order may be its title or its case.
         if directive.doubtful || !(directive.marked && directive.form == Form::Order) {
             scope.situation += label;
@@ -87,7 +77,7 @@ impl Sentence<'_> {
         }
 
         for adjunct in directive.adjuncts() {
-            let words = adjunct.iter().filter(is_left).map(|token| token.key).sum::<Key>();
+            let words = adjunct.iter().filter(is_left).sum::<Key>();
             match adjunct[0].class {
                 Class::Except => {}
                 Class::Example if !directive.ban => {}
@@ -137,12 +127,8 @@ impl Sentence<'_> {
         let situated = subject.then(scope.situation);
         // "Jest tests are in `old/`" is about that place, and not about the file's own.
         if !scope.place.is_none() && terms.force != Force::Mentioned {
-            self.push(
-                situated,
-                position.clone(),
-                Terms { narrowing: Narrowing::Package, ..terms },
-                name.to_owned(),
-            );
+            let terms = Terms { narrowing: Narrowing::Package, ..terms };
+            self.push(situated, position.clone(), terms, name.to_owned());
         }
         let is_pick = matches!(position, Position::Choice { banned: 0, .. }) && terms.force >= Force::Allowed;
         if is_pick && !scope.situation.is_none() {
@@ -155,8 +141,13 @@ impl Sentence<'_> {
 }
 
 impl Scope {
+    /// What the text above a statement limits it to.
+    pub fn under(Statement { frame, .. }: &Statement<'_>) -> Self {
+        Self { situation: frame.situation, place: frame.place, ..Self::default() }
+    }
+
     fn add(&mut self, phrase: Phrase<'_>, words: Key) {
-        if phrase.iter().any(|token| token.has(Trait::Location) || token.is_path()) {
+        if phrase.iter().any(Token::names_place) {
             self.place += words;
         } else {
             self.situation += words;

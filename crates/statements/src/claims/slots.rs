@@ -2,17 +2,14 @@
 
 use super::scope::Scope;
 use super::{Sentence, spell};
+use crate::SlotValue;
 use crate::claim::{Bound, Position, Versions};
-use crate::extensions::SlotValue;
-use crate::grammar::{Directive, Force, Form, Phrase};
-use crate::key::{Key, stem, stems};
-use crate::text::{Token, bare_code};
-use crate::vocabulary::{Areas, Class, Sense, Trait};
+use crate::prelude::*;
+use crate::text::bare_code;
 
 pub(super) fn read(sentence: &mut Sentence<'_>, directive: &Directive<'_>) {
     // A number in a condition is a trigger: "split a file when it passes 500 lines".
-    let tail = &directive.tail
-        [..directive.tail.iter().position(Token::starts_condition).unwrap_or(directive.tail.len())];
+    let tail = directive.tail.split(Token::starts_condition).next().unwrap_or_default();
     let stated = || [directive.actor, directive.object, tail].into_iter().flatten();
     let mut numbers = stated().filter(|token| token.class == Class::Number);
     let number = numbers.next();
@@ -21,13 +18,15 @@ pub(super) fn read(sentence: &mut Sentence<'_>, directive: &Directive<'_>) {
     }
     match (number, numbers.next()) {
         (Some(number), None) => read_number(sentence, directive, number),
-        (None, _) => read_code(sentence, directive, stated().rfind(|token| token.is_code())),
+        (None, _) => {
+            stated().rfind(|token| token.is_code()).and_then(|value| read_code(sentence, directive, value))
+        }
         _ => None,
     };
 }
 
 fn read_number(sentence: &mut Sentence<'_>, directive: &Directive<'_>, number: &Token<'_>) -> Option<()> {
-    let has = |class| directive.has(class) || directive.label.iter().any(|token| token.class == class);
+    let has = |class| directive.has(class) || directive.label.has_class(class);
     let bound = match (has(Class::AtMost), has(Class::AtLeast), directive.ban) {
         (true, false, false) | (_, true, true) => Bound::AtMost,
         (false, true, false) | (true, false, true) => Bound::AtLeast,
@@ -38,26 +37,22 @@ fn read_number(sentence: &mut Sentence<'_>, directive: &Directive<'_>, number: &
     let slots = sentence.vocabulary.slots.iter().filter(|slot| slot.value == SlotValue::Number);
     let next = directive.tokens().find(|token| token.start > number.start).map(|token| token.key);
     let unit = next.filter(|_| slots.clone().any(|slot| slot.unit == next));
-    let directive = &Directive {
-        force: if directive.force == Force::Allowed { Force::Plain } else { directive.force },
-        ..*directive
-    };
+    let force = if directive.force == Force::Allowed { Force::Plain } else { directive.force };
+    let directive = &Directive { force, ..*directive };
     // Under a heading that names two settings, the statement's own word tells which it is about.
     let topics = slots.filter(|slot| slot.is_extension || slot.unit == unit).map(|slot| &slot.topic);
-    let is_own = |key: &Key| directive.tokens().chain(directive.label).any(|token| token.key == *key);
+    let is_own = |key: &Key| directive.label_and_tokens().any(|token| token.key == *key);
     let own =
         topics.clone().filter(|topic| unit.is_some() && topic.cues.iter().any(|cue| cue.iter().all(is_own)));
-    for topic in own.chain(topics) {
-        if sentence.is_cued(directive, topic) {
-            let mut scope = sentence.scope(directive, topic, |_| false);
-            scope.situation += std::mem::take(&mut scope.core);
-            let mut terms = sentence.terms_on(directive, topic);
-            terms.hint = sentence.tool_languages().within(terms.hint);
-            sentence.push_scoped(topic.key, scope, position, terms, &topic.name);
-            return Some(());
-        }
-    }
-    read_quantity(sentence, directive, position, bound)
+    let Some(topic) = own.chain(topics).find(|topic| sentence.is_cued(directive, topic)) else {
+        return read_quantity(sentence, directive, position, bound);
+    };
+    let mut scope = sentence.scope(directive, topic, |_| false);
+    scope.situation += std::mem::take(&mut scope.core);
+    let mut terms = sentence.terms_on(directive, topic);
+    terms.hint = sentence.tool_languages().within(terms.hint);
+    sentence.push_scoped(topic.key, scope, position, terms, &topic.name);
+    Some(())
 }
 
 /// A limit or setting that no table lists, whose subject is all the other words of its directive.
@@ -69,12 +64,9 @@ fn read_quantity(
 ) -> Option<()> {
     let is_word = |token: &&Token| {
         let is_light = token.has(Trait::Holding) || matches!(token.sense(), Some(Sense::Use | Sense::Make));
-        token.is_specific()
-            && token.class != Class::Number
-            && !is_light
-            && !token.word.areas.meets(Areas::LANGUAGES)
+        token.is_specific() && token.class != Class::Number && !is_light && !token.names_language()
     };
-    let words = || directive.label.iter().chain(directive.tokens()).filter(is_word);
+    let words = || directive.label_and_tokens().filter(is_word);
     // Counts and ports are facts about whatever the file describes. Only a rule is meant for everyone.
     let is_rule = directive.form == Form::Order && directive.marked
         || bound != Bound::Exactly && directive.form != Form::Fact;
@@ -89,11 +81,9 @@ fn read_quantity(
     let mut name = String::new();
     spell(&mut name, words());
     let name = format!("number in \"{name}\"");
-    let frame = sentence.statement.frame;
-    let scope = Scope { situation: frame.situation, place: frame.place, ..Scope::default() };
     let terms = sentence.terms(directive);
-    let subject = words().map(|token| token.key).sum::<Key>().then(stem!("quantity"));
-    sentence.push_scoped(subject, scope, position, terms, &name);
+    let subject = words().sum::<Key>().then(stem!("quantity"));
+    sentence.push_scoped(subject, Scope::under(sentence.statement), position, terms, &name);
     Some(())
 }
 
@@ -114,7 +104,7 @@ fn read_version(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> Optio
         return Some(());
     }
     let is_floor = |token: &Token| token.class == Class::AtLeast;
-    if directive.label.iter().chain(directive.tokens()).take_while(|token| !is_own(token)).any(is_floor)
+    if directive.label_and_tokens().take_while(|token| !is_own(token)).any(is_floor)
         && range.high - range.low <= Versions::MAJOR
     {
         range.high = u64::MAX;
@@ -126,33 +116,21 @@ fn read_version(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> Optio
         // A compiler can target a version older than its own.
         terms.unsure |=
             terms.force == Force::Absolute && directive.tokens().any(|token| token.key == stem!("target"));
-        let is_only = sentence.statement.tokens.iter().any(|token| token.class == Class::Only);
+        let is_only = sentence.statement.tokens.has_class(Class::Only);
         // "Rust 2024" is an edition, and no later than Rust 1.85.
         let is_year = range.low >= 2000 * Versions::MAJOR;
-        sentence.push_scoped(
-            topic.key.then(Key(u64::from(is_year))),
-            scope,
-            Position::Version { slot, range, supported: is_support(directive) && !is_only },
-            terms,
-            "",
-        );
+        let position = Position::Version { slot, range, supported: is_support(directive) && !is_only };
+        sentence.push_scoped(topic.key.then(Key(u64::from(is_year))), scope, position, terms, "");
     }
     Some(())
 }
 
 /// Whether the code has to work on a version, which does not say what it is developed on.
 fn is_support(directive: &Directive<'_>) -> bool {
-    let is_goal = |verb: &Token| {
-        verb.is(stems!["run" "work" "compile" "build" "test"])
-            && directive.marked
-            && directive.object.is_empty()
-    };
-    directive.action.iter().any(is_goal)
-        || directive
-            .label
-            .iter()
-            .chain(directive.tokens())
-            .any(|token| token.is(stems!["support" "compatible" "compatibility" "against"]))
+    let is_goal = directive.action.has_word(stems!["run" "work" "compile" "build" "test"]);
+    let names_support = |token: &Token| token.is(stems!["support" "compatible" "compatibility" "against"]);
+    (is_goal && directive.marked && directive.object.is_empty())
+        || directive.label_and_tokens().any(names_support)
 }
 
 /// The versions given right after a name, and where the first is: "20+", ">=3.10,<3.15", "18 or 20".
@@ -201,12 +179,7 @@ fn version_after(sentence: Phrase<'_>, thing: &Token<'_>) -> Option<(usize, Vers
 }
 
 /// A project's own slot whose value is a code span.
-fn read_code(
-    sentence: &mut Sentence<'_>,
-    directive: &Directive<'_>,
-    value: Option<&Token<'_>>,
-) -> Option<()> {
-    let value = value?;
+fn read_code(sentence: &mut Sentence<'_>, directive: &Directive<'_>, value: &Token<'_>) -> Option<()> {
     let slots = sentence.vocabulary.slots.iter().filter(|slot| slot.value == SlotValue::Code);
     let topic = slots.map(|slot| &slot.topic).find(|topic| sentence.is_cued(directive, topic))?;
     let mut scope = sentence.scope(directive, topic, |token| token.start == value.start);

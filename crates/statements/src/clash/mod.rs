@@ -6,16 +6,7 @@ use crate::claim::{Bound, Claim, Narrowing, Order, Position, Terms};
 use crate::grammar::Force;
 use crate::vocabulary::{Areas, Family, FamilyKind, Vocabulary};
 use pair::Pair;
-
-/// How the files of two claims stand to each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Relation {
-    SameFile,
-    /// They load together, and neither is narrower.
-    Peers,
-    /// The first claim is in the outer file, and the second in a deeper or narrower one.
-    Nested,
-}
+pub use pair::Relation;
 
 /// Two statements that cannot both be followed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -113,11 +104,8 @@ impl Pair<'_> {
         let is_bans_language =
             ban.terms.areas.meets(Areas::LANGUAGES) && !(first.ban && self.relation == Relation::Nested);
         // "Prefer a over b" leaves b its own cases, and even "a, not b" leaves it special conditions.
-        let reach = if ban.terms.force > Force::Advised && banned.is_code {
-            Narrowing::Scope
-        } else {
-            Narrowing::None
-        };
+        let is_firm = ban.terms.force > Force::Advised && banned.is_code;
+        let reach = if is_firm { Narrowing::Scope } else { Narrowing::None };
         let is_silent = (banned.leaves_tools && ordered.leaves_tools)
             || (banned.rejected && order.terms.narrowing > reach)
             || (!banned.is_code && is_bans_language && self.differs_in_language())

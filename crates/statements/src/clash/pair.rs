@@ -1,9 +1,18 @@
 //! Whether two claims apply to the same code and situations, whatever each of them says.
 
-use super::Relation;
 use crate::claim::{Exception, Narrowing, Terms};
 use crate::grammar::{Departure, Force};
 use crate::vocabulary::Areas;
+
+/// How the files of two claims stand to each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    SameFile,
+    /// They load together, and neither is narrower.
+    Peers,
+    /// The first claim is in the outer file, and the second in a deeper or narrower one.
+    Nested,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Pair<'a> {
@@ -48,13 +57,7 @@ impl Pair<'_> {
 
     /// They are for different languages, parts or situations, or each for a case of its own.
     pub fn is_apart(&self) -> bool {
-        let differ = |dimension: Areas| {
-            let (a, b) = (self.a.areas & dimension, self.b.areas & dimension);
-            let or_hint =
-                |areas: Areas, terms: &Terms| if areas.is_empty() { terms.hint & dimension } else { areas };
-            or_hint(a, self.a).is_apart_from(or_hint(b, self.b))
-        };
-        [Areas::LANGUAGES, Areas::PARTS, Areas::SITUATIONS].into_iter().any(differ)
+        self.a.areas.or(self.a.hint).is_apart_from(self.b.areas.or(self.b.hint))
             || self.both(|terms| terms.narrowing != Narrowing::None)
     }
 

@@ -113,11 +113,8 @@ fn are_rivals(old: &Shape<'_>, new: &Shape<'_>) -> bool {
 /// The new and the old value, unless the change only adds, removes or rewords.
 fn difference(old: &Shape<'_>, new: &Shape<'_>) -> Option<[String; 2]> {
     let only_in = |run: &[Value], other: &[Value]| {
-        run.iter()
-            .filter(|value| !other.contains(value))
-            .map(|value| value.text)
-            .collect::<Vec<_>>()
-            .join(", ")
+        let values = run.iter().filter(|value| !other.contains(value));
+        values.map(|value| value.text).collect::<Vec<_>>().join(", ")
     };
     let runs = new.runs.iter().zip(&old.runs).map(|(new, old)| [only_in(new, old), only_in(old, new)]);
     let mut changed = runs.filter(|[came, went]| !is_extension(came, went) && !is_extension(went, came));
@@ -134,12 +131,10 @@ fn difference(old: &Shape<'_>, new: &Shape<'_>) -> Option<[String; 2]> {
 
 /// Whether `longer` only adds to `shorter`: another item, a flag, a directory, a patch number.
 fn is_extension(longer: &str, shorter: &str) -> bool {
-    let mut words = longer.split([' ', ',', '(', ')']);
+    const GAPS: [char; 4] = [' ', ',', '(', ')'];
+    let mut words = longer.split(GAPS);
     let is_number = shorter.starts_with(|first: char| first.is_ascii_digit());
-    shorter
-        .split([' ', ',', '(', ')'])
-        .filter(|word| !word.is_empty())
-        .all(|word| words.any(|other| other == word))
+    shorter.split(GAPS).filter(|word| !word.is_empty()).all(|word| words.any(|other| other == word))
         || (is_number && longer.strip_prefix(shorter).is_some_and(|rest| rest.starts_with('.')))
         || longer.strip_suffix(shorter).is_some_and(|rest| rest.ends_with('/'))
 }

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use crate::grammar::{Departure, Statement, Tone};
-use crate::key::{Key, stem, stems};
-use crate::text::{Token, bare_code};
-use crate::vocabulary::{Areas, Class, Sense, Trait};
+use crate::prelude::*;
+use crate::text::bare_code;
 
 #[derive(Default)]
 pub(super) struct Shape<'a> {
@@ -108,8 +107,7 @@ impl<'a> Shape<'a> {
 
     /// The same words under another language or package are another statement.
     pub fn shares_ground(&self, other: &Self) -> bool {
-        let is_apart = |dimension| (self.areas & dimension).is_apart_from(other.areas & dimension);
-        ![Areas::LANGUAGES, Areas::PARTS, Areas::SITUATIONS].into_iter().any(is_apart)
+        !self.areas.is_apart_from(other.areas)
             && (self.place == other.place || self.place.is_none() || other.place.is_none())
     }
 }

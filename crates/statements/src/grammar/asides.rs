@@ -1,7 +1,6 @@
 //! Takes brackets out of a sentence, so that they do not come between a ban and its condition.
 
-use crate::text::Token;
-use crate::vocabulary::{Class, Trait};
+use crate::prelude::*;
 
 /// The sentence with each bracket that limits it worked in, and every other bracket moved to the end, behind
 /// its opening mark. `None` if it has no brackets, or is a question.

@@ -1,9 +1,6 @@
 //! Where one clause ends and the next begins.
 
-use super::directive::Phrase;
-use crate::key::stem;
-use crate::text::Token;
-use crate::vocabulary::{Class, Sense};
+use crate::prelude::*;
 
 pub(super) fn is_joint(token: &Token<'_>) -> bool {
     matches!(token.class, Class::Comma | Class::And | Class::Or | Class::But | Class::Close)
@@ -38,9 +35,8 @@ pub(super) fn lead_length(tokens: Phrase<'_>) -> Option<usize> {
 /// Whether what follows a comma or conjunction is an order of its own, and not the next item of a list.
 pub(super) fn starts_clause(tokens: Phrase<'_>) -> bool {
     use Class::{Always, Avoid, Do, Ensure, Must, Never, No, Not, Person, Prefer, Should};
-    let mut words = tokens
-        .iter()
-        .skip_while(|token| is_joint(token) || matches!(token.class, Class::Filler | Class::Instead));
+    let is_idle = |token: &&Token| is_joint(token) || matches!(token.class, Class::Filler | Class::Instead);
+    let mut words = tokens.iter().skip_while(is_idle);
     let Some(first) = words.next() else { return false };
     if matches!(
         first.class,
@@ -72,10 +68,8 @@ pub(super) fn clause_length(tokens: Phrase<'_>) -> usize {
             Class::Reason | Class::But | Class::Contrast => true,
             Class::Comma | Class::And | Class::Or => {
                 let piece = || {
-                    after
-                        .iter()
-                        .skip_while(|token| is_joint(token))
-                        .take_while(|token| !is_joint(token) && !token.starts_condition())
+                    let words = after.iter().skip_while(|token| is_joint(token));
+                    words.take_while(|token| !is_joint(token) && !token.starts_condition())
                 };
                 // In "no semicolons, single quotes" the ban ends at the comma.
                 let is_next_style = token.class == Class::Comma

@@ -1,9 +1,6 @@
 //! Finds the cases that a sentence is limited to by words outside its own clauses.
 
-use super::directive::Phrase;
-use crate::key::{Key, stem, stems};
-use crate::text::Token;
-use crate::vocabulary::{Class, Trait};
+use crate::prelude::*;
 
 /// The case of a sentence that points back ("in that case", "otherwise") or speaks of others ("some teams").
 pub(super) fn opening(sentence: Phrase<'_>, follows_question: bool) -> Key {
@@ -37,13 +34,11 @@ pub(super) fn of_neighbours(sentence: Phrase<'_>) -> Option<Key> {
     let (subject, rest) = sentence.split_at(sentence.iter().take_while(is_about_text).count());
     let limits = match rest {
         [verb, next, ..] if verb.class == Class::Be => next.starts_adjunct() || next.class == Class::Only,
-        [first, ..] if first.starts_adjunct() => subject.iter().any(|token| token.class == Class::Only),
+        [first, ..] if first.starts_adjunct() => subject.has_class(Class::Only),
         _ => rest.first()?.is(stems!["apply" "cover" "concern" "hold" "matter"]),
     };
     // "This applies to CI too" limits nothing.
-    if !limits
-        || sentence.iter().any(|token| token.is(stems!["too" "also" "all" "every" "everywhere" "even"]))
-    {
+    if !limits || sentence.has_word(stems!["too" "also" "all" "every" "everywhere" "even"]) {
         return None;
     }
     let is_narrow = |token: &Token| {
@@ -52,7 +47,7 @@ pub(super) fn of_neighbours(sentence: Phrase<'_>) -> Option<Key> {
             || token.key == stem!("local")
     };
     let words = rest[1..].iter().filter(|token| token.is_content() && !token.is_everyday_work());
-    Some(if sentence.iter().any(is_narrow) { words.map(|token| token.key).sum() } else { Key::NONE })
+    Some(if sentence.iter().any(is_narrow) { words.sum() } else { Key::NONE })
 }
 
 /// "Maintainers", "the release bot", "for humans": what they must do is no order to the reader.
@@ -62,9 +57,8 @@ pub(crate) fn names_others(words: Phrase<'_>) -> bool {
 
 /// Whether a title names an occasion or one of several variants: "Hotfixes", "Upgrading a dependency", "v2".
 pub(super) fn titles_case(title: Phrase<'_>) -> bool {
-    title
-        .iter()
-        .any(|token| token.has(Trait::Case) || (token.is_code() && token.margin > 0 && !token.is_term()))
+    title.has(Trait::Case)
+        || title.iter().any(|token| token.is_code() && token.margin > 0 && !token.is_term())
         || matches!(title, [version] if version.class == Class::Number)
         || matches!(title, [verb, article, ..] if verb.ends_with("ing") && article.is_article())
 }

@@ -1,12 +1,9 @@
 //! Splits a sentence into clauses, and carries labels, conditions and bans from one to the next.
 
 use super::boundaries::{clause_length, is_joint, is_rejection, lead_length, starts_clause};
-use super::directive::{Directive, Force, Form, Phrase, Verb};
 use super::frame::{Frame, Tone};
-use super::predicate::{Clause, push_items};
-use crate::key::stem;
-use crate::text::Token;
-use crate::vocabulary::{Class, Sense, Trait};
+use super::predicate::{Clause, is_gerund, push_items};
+use crate::prelude::*;
 
 /// The directives of a sentence whose asides have been moved to its end.
 pub(crate) fn parse<'a>(sentence: Phrase<'a>, frame: &Frame) -> Vec<Directive<'a>> {
@@ -86,11 +83,9 @@ struct Parser<'a, 'f> {
 impl<'a> Parser<'a, '_> {
     /// Drops what only mentions a thing, where the mention may be of something wrong or past.
     fn drop_unless_orders(&mut self, first: usize) {
-        let mut at = 0;
-        self.out.retain(|directive| {
-            at += 1;
-            at <= first || (directive.form == Form::Order && (first == 0 || !directive.terse))
-        });
+        let is_order =
+            |directive: &Directive| directive.form == Form::Order && (first == 0 || !directive.terse);
+        self.out.extract_if(first.., |directive| !is_order(directive)).for_each(drop);
         self.clause = self.clause.min(self.out.len());
     }
 
@@ -103,8 +98,7 @@ impl<'a> Parser<'a, '_> {
                 || (may_be_noun && segment.len() <= 4 && !directive.tokens().any(Token::is_term))
         };
         let directives = &mut self.out[first..];
-        let is_label =
-            directives.iter().all(is_noun) && !segment.iter().any(|token| token.class == Class::Number);
+        let is_label = directives.iter().all(is_noun) && !segment.has_class(Class::Number);
         if is_label {
             directives.iter_mut().for_each(|directive| directive.form = Form::Label);
             self.label = segment;
@@ -165,13 +159,13 @@ impl<'a> Parser<'a, '_> {
         let Some(mut clause) = Clause::read(tokens, base) else { return };
         let directive = &mut clause.directive;
         if !directive.marked {
-            let says_instead = tokens.iter().any(|token| token.class == Class::Instead);
+            let says_instead = tokens.has_class(Class::Instead);
             match previous.zip(joint).filter(|_| directive.form == Form::Order && directive.actor.is_empty())
             {
                 // "It is slow, and may hang or throw an error" goes on describing.
                 Some((previous, Class::And | Class::Or)) if previous.form == Form::Fact => return,
                 Some((previous, joint)) if previous.is_outright_ban() && !says_instead => {
-                    let is_list = joint == Class::Or || after.iter().any(|token| token.class == Class::Or);
+                    let is_list = joint == Class::Or || after.has_class(Class::Or);
                     if is_list || !previous.is_complete() {
                         (directive.ban, directive.force, directive.marked) = (true, previous.force, true);
                         directive.actor = previous.actor;
@@ -183,7 +177,7 @@ impl<'a> Parser<'a, '_> {
                     directive.force = previous.force
                 }
                 _ if says_instead => {}
-                _ if !self.apply_tone(&mut clause.directive) => return,
+                _ if !self.apply_tone(directive) => return,
                 _ => {}
             }
         } else if matches!(self.tone, Tone::Banned(_))
@@ -192,7 +186,6 @@ impl<'a> Parser<'a, '_> {
         {
             return;
         }
-        let directive = &mut clause.directive;
         let describes = |earlier: &Directive| match earlier.form {
             Form::Order | Form::Label => false,
             Form::Fact => true,
@@ -254,19 +247,18 @@ impl<'a> Parser<'a, '_> {
         };
         directive.doubtful |= chosen.form != Form::Order || !chosen.actor.is_empty();
         let mut body = &tokens[1..];
-        match body.first() {
-            None => return,
-            Some(_) if !body.iter().any(Token::is_content) => return,
-            Some(state) if state.is_participle() && body.get(1).is_none_or(Token::starts_adjunct) => return,
-            Some(verb) if verb.ends_with("ing") && (verb.sense().is_some() || verb.key == stem!("use")) => {
+        match body {
+            _ if !body.iter().any(Token::is_content) => return,
+            [state, ..] if state.is_participle() && body.get(1).is_none_or(Token::starts_adjunct) => return,
+            [verb, things @ ..] if is_gerund(verb) => {
                 (directive.verb, directive.action) = (Some(Verb::of(verb)), &body[..1]);
-                body = &body[1..];
+                body = things;
             }
-            Some(first) if first.starts_adjunct() => {
+            [first, ..] if first.starts_adjunct() => {
                 let doubtful = directive.doubtful || !body.iter().any(Token::is_specific);
                 return self.out.push(Directive { tail: body, shared: &[], doubtful, ..directive });
             }
-            Some(_) => {}
+            _ => {}
         }
         let first = self.out.len();
         push_items(&Clause { directive, subject: &[], body }, &mut self.out);

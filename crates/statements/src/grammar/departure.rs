@@ -1,9 +1,7 @@
 //! Recognises a statement that says that it differs from another on purpose.
 
-use super::directive::Phrase;
-use crate::key::{Key, stem, stems};
-use crate::text::{Token, WordKinds};
-use crate::vocabulary::{Class, Trait};
+use crate::prelude::*;
+use crate::text::WordKinds;
 
 /// Words that put one instruction above another.
 const RANKS: &[Key] =
@@ -40,16 +38,15 @@ impl Departure {
     fn of_sentence(tokens: Phrase<'_>) -> Self {
         let at_word = |(at, token): (usize, &Token)| {
             let (before, after) = (&tokens[at.saturating_sub(8)..at], &tokens[at + 1..]);
-            let has = |class| before.iter().any(|token| token.class == class);
             let is_negated = || before.iter().rev().take(3).any(Token::is_negation);
             let names_outer = || before.iter().chain(after.iter().take(3)).any(is_outer_guidance);
             let differs = (token.has(Trait::Difference) || token.has(Trait::Departure)) && !is_negated();
-            if token.key == stem!("otherwise") && has(Class::Except) {
+            if token.key == stem!("otherwise") && before.has_class(Class::Except) {
                 // "Unless told otherwise" waits for a person, and not for another file.
-                if before.iter().any(|token| token.has(Trait::Request)) { Self::None } else { Self::Yields }
+                if before.has(Trait::Request) { Self::None } else { Self::Yields }
             } else if differs
                 && token.is(stems!["override" "overridden"])
-                && (has(Class::May) || has(Class::Except))
+                && (before.has_class(Class::May) || before.has_class(Class::Except))
             {
                 Self::Yields
             } else if (differs && differs_on_purpose(before, token, after))
@@ -70,26 +67,21 @@ impl Departure {
 /// Whether a sentence departs and names nothing but instructions, so that it is about its neighbours.
 pub(super) fn is_general(sentence: Phrase<'_>) -> bool {
     use Trait::{Broad, Difference, Guidance, Inner, Outer, Title};
-    let is_about_rules = |token: &Token| {
-        [Broad, Title, Outer, Inner, Guidance, Trait::Departure, Difference]
-            .iter()
-            .any(|&about| token.word.has(about))
-    };
+    const ABOUT_RULES: [Trait; 7] = [Broad, Title, Outer, Inner, Guidance, Trait::Departure, Difference];
+    let is_about_rules = |token: &Token| ABOUT_RULES.iter().any(|&about| token.word.has(about));
+    let is_subject = |token: &Token| token.is_term() || (token.is_code() && !names_instruction_file(token));
     sentence.iter().any(|token| is_outer_guidance(token) || is_guidance(token))
         && sentence.iter().filter(|token| token.is_content() && !is_about_rules(token)).count() <= 2
-        && !sentence
-            .iter()
-            .any(|token| token.is_term() || (token.is_code() && !names_instruction_file(token)))
+        && !sentence.iter().any(is_subject)
         && Departure::of(sentence) != Departure::None
 }
 
 /// Whether a sentence lets the instruction files further in win: "the closest CLAUDE.md takes precedence".
 pub(super) fn defers_to_inner(sentence: Phrase<'_>) -> bool {
-    let disagree = || sentence.iter().any(|token| token.is(DISAGREES));
     let decides = |token: &Token| {
         token.is(RANKS)
             || token.is(stems!["defer" "otherwise"])
-            || (token.key == stem!("follow") && disagree())
+            || (token.key == stem!("follow") && sentence.has_word(DISAGREES))
     };
     let Some(at) = sentence.iter().position(decides) else { return false };
     let (before, after) = sentence.split_at(at);
@@ -120,7 +112,7 @@ pub(super) fn excepts_path(tokens: Phrase<'_>) -> bool {
     let denies = |pair: &[Token]| match pair[0].class {
         Class::But => pair[1].class == Class::Not,
         Class::Not => pair[1].key == stem!("apply"),
-        _ => pair.iter().any(|token| token.is(stems!["exception" "exempt"])),
+        _ => pair.has_word(stems!["exception" "exempt"]),
     };
     tokens.iter().any(Token::is_path) && tokens.windows(2).any(denies)
 }
@@ -144,7 +136,7 @@ fn is_outer_guidance(token: &Token<'_>) -> bool {
 /// exceptions.
 fn differs_on_purpose(before: Phrase<'_>, word: &Token<'_>, after: Phrase<'_>) -> bool {
     let is_about_code = word.text.ends_with("ions") && !before.is_empty()
-        || before.iter().any(|token| token.is(stems!["throw" "catch" "handle"]))
+        || before.has_word(stems!["throw" "catch" "handle"])
         || after.first().is_some_and(|next| next.is_content() && !is_guidance(next));
     let names_outer = before.iter().rev().take(6).chain(after.iter().take(6)).any(is_outer_guidance);
     word.has(Trait::Departure)

@@ -1,8 +1,6 @@
 //! What one clause says about one thing.
 
-use crate::key::{Key, stem};
-use crate::text::Token;
-use crate::vocabulary::{Class, Sense};
+use crate::prelude::*;
 
 /// A run of tokens within one block.
 pub(crate) type Phrase<'a> = &'a [Token<'a>];
@@ -105,19 +103,18 @@ impl<'a> Directive<'a> {
         [self.lead, self.actor, self.action, self.object, self.tail, self.shared].into_iter().flatten()
     }
 
+    pub fn label_and_tokens(&self) -> impl Iterator<Item = &'a Token<'a>> + use<'a> {
+        self.label.iter().chain(self.tokens())
+    }
+
     /// Every phrase that says where, when or how.
     pub fn adjuncts(&self) -> impl Iterator<Item = Phrase<'a>> + use<'a> {
         [self.tail, self.shared, self.lead].into_iter().flat_map(adjuncts)
     }
 
     pub fn has(&self, class: Class) -> bool {
-        let has = |phrase: Phrase<'_>| phrase.iter().any(|token| token.class == class);
-        has(self.object)
-            || has(self.tail)
-            || has(self.action)
-            || has(self.actor)
-            || has(self.lead)
-            || has(self.shared)
+        let phrases = [self.object, self.tail, self.action, self.actor, self.lead, self.shared];
+        phrases.iter().any(|phrase| phrase.has_class(class))
     }
 
     /// Whether it has anything after its verb.
@@ -131,14 +128,8 @@ impl<'a> Directive<'a> {
 
     /// The other reading of "Magic numbers" under "Avoid", in which the first word is not a verb.
     pub fn as_noun_phrase(&self) -> Option<Self> {
-        (!self.phrase.is_empty() && self.form == Form::Order).then_some(Self {
-            verb: None,
-            action: &[],
-            object: self.phrase,
-            phrase: &[],
-            terse: true,
-            ..*self
-        })
+        let other = Self { verb: None, action: &[], object: self.phrase, phrase: &[], terse: true, ..*self };
+        (!self.phrase.is_empty() && self.form == Form::Order).then_some(other)
     }
 
     /// A ban that is not just the other half of an order.

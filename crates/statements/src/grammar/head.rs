@@ -1,8 +1,6 @@
 //! The words before a verb, which say whether a clause orders, bans, allows or only describes.
 
-use super::directive::{Force, Phrase};
-use crate::key::{stem, stems};
-use crate::vocabulary::Class;
+use crate::prelude::*;
 
 /// What "you must never", "try to avoid" or "is not allowed" comes to.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,10 +1,8 @@
 //! Recognises instructions that are out of force: old rules, rejected options, and samples of a rule.
 
-use super::directive::Phrase;
 use super::walker::LONGEST_LABEL;
-use crate::key::{stem, stems};
-use crate::text::{Token, WordKinds};
-use crate::vocabulary::{Class, Trait};
+use crate::prelude::*;
+use crate::text::WordKinds;
 
 /// A cheap test that most blocks fail. Only the others need the tests on sentences here.
 pub(super) fn is_possible(kinds: WordKinds) -> bool {
@@ -20,7 +18,7 @@ pub(super) fn introduces_lapsed(title: Phrase<'_>) -> bool {
             || token.is(stems!["legacy" "example" "sample"])
     };
     title.iter().any(|token| token.has(Trait::Lapsed) || token.is_past())
-        || (title.iter().any(is_dated) && title.iter().any(|token| token.has(Trait::Guidance)))
+        || (title.iter().any(is_dated) && title.has(Trait::Guidance))
         || matches!(title, [word, name, ..] if word.key == stem!("option") && name.text.len() == 1)
         || revokes(title)
 }

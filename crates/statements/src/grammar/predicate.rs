@@ -1,10 +1,7 @@
 //! Finds the verb and the objects of one clause, in whichever order it has them.
 
-use super::directive::{Directive, Force, Form, Phrase, Verb};
 use super::head::{Head, ends_phrase, is_verdict};
-use crate::key::{stem, stems};
-use crate::text::Token;
-use crate::vocabulary::{Areas, Class, Sense};
+use crate::prelude::*;
 
 /// An unknown first word is taken for a verb only in a clause this short.
 pub(crate) const LONGEST_GUESS: usize = 8;
@@ -43,11 +40,9 @@ impl<'a> Clause<'a> {
         if let [no, things @ ..] = clause.body
             && no.class == Class::No
         {
-            clause
-                .directive
-                .verb
-                .filter(|verb| verb.key == stem!("use") && clause.directive.form == Form::Order)?;
-            (clause.directive.ban, clause.body) = (!clause.directive.ban, things);
+            let Directive { verb, form, ban, .. } = clause.directive;
+            verb.filter(|verb| verb.key == stem!("use") && form == Form::Order)?;
+            (clause.directive.ban, clause.body) = (!ban, things);
         }
         clause.weigh_trailing_words();
         Some(clause)
@@ -139,7 +134,7 @@ impl<'a> Clause<'a> {
         let mut is_order = head.has_modal || head.has_verdict || opening.force.is_some();
         if head.has_verdict && !(head.expects_verb && next.is_some_and(Token::is_imperative)) {
             // "No tests are required" lifts a duty and bans nothing.
-            if opening.ban && rest.iter().any(|token| token.class == Class::Required) {
+            if opening.ban && rest.has_class(Class::Required) {
                 return None;
             }
             self.subject = subject;
@@ -185,13 +180,12 @@ impl<'a> Clause<'a> {
 
     /// "Use tabs only", "use tabs where possible".
     fn weigh_trailing_words(&mut self) {
-        let has = |class| self.body.iter().any(|token| token.class == class);
         let directive = &mut self.directive;
         let is_firm = |token: &Token| matches!(token.class, Class::Only | Class::Always);
         // "Do not test only the happy path" asks for more, and bans nothing.
         directive.doubtful |=
             directive.ban && self.body.first().is_some_and(|first| first.class == Class::Only);
-        if has(Class::Hedge) {
+        if self.body.has_class(Class::Hedge) {
             directive.force = directive.force.min(Force::Advised);
         } else if directive.form == Form::Order {
             if self.body.iter().any(is_firm) && directive.force != Force::Allowed {
@@ -212,7 +206,7 @@ fn starts_with_use(tokens: Phrase<'_>) -> bool {
     verb.key == stem!("use") && verb.is_imperative() && next.key != stem!("of")
 }
 
-fn is_gerund(token: &Token<'_>) -> bool {
+pub(super) fn is_gerund(token: &Token<'_>) -> bool {
     token.ends_with("ing") && (token.sense().is_some() || token.key == stem!("use"))
 }
 
@@ -263,9 +257,7 @@ pub(super) fn push_items<'a>(clause: &Clause<'a>, out: &mut Vec<Directive<'a>>) 
                 let form = if item.form == Form::Guess { Form::Fragment } else { item.form };
                 item = Directive { form, verb: None, action: &[], phrase: &[], ..item };
             }
-            let has_adjective = |first: &Directive| {
-                first.object.iter().filter(|token| token.class == Class::Content).count() > 1
-            };
+            let has_adjective = |first: &Directive| plain_words(first) > 1;
             item.doubtful |=
                 !item.object.iter().any(Token::is_code) && out.get(first).is_some_and(has_adjective);
             out.push(item);
@@ -290,14 +282,17 @@ pub(super) fn push_items<'a>(clause: &Clause<'a>, out: &mut Vec<Directive<'a>>) 
 /// Plain words may share the last item's noun, as in "query or mutation hooks", and a long list of them
 /// is seldom one of rules.
 fn doubt_plain_items(items: &mut [Directive<'_>]) {
-    let length = |item: &Directive| item.object.iter().filter(|token| token.class == Class::Content).count();
     let is_modifier =
-        |item: &Directive| length(item) == 1 && !item.object.iter().any(|word| word.ends_with("s"));
-    let shares_noun = matches!(&*items, [first, last] if is_modifier(first) && length(last) > 1);
+        |item: &Directive| plain_words(item) == 1 && !item.object.iter().any(|word| word.ends_with("s"));
+    let shares_noun = matches!(&*items, [first, last] if is_modifier(first) && plain_words(last) > 1);
     let doubted = if items.len() > 4 { items.len() } else { usize::from(shares_noun) };
     for item in &mut items[..doubted] {
         item.doubtful |= !item.object.iter().any(|token| token.is_code() || token.is_term());
     }
+}
+
+fn plain_words(item: &Directive<'_>) -> usize {
+    item.object.iter().filter(|token| token.class == Class::Content).count()
 }
 
 fn is_separator(token: &Token<'_>) -> bool {
@@ -308,7 +303,7 @@ fn is_separator(token: &Token<'_>) -> bool {
 fn starts_item(tokens: Phrase<'_>) -> bool {
     let mut piece = tokens.iter().skip_while(|token| is_separator(token) || token.class == Class::Filler);
     let Some(first) = piece.next() else { return false };
-    let is_choice = first.is_term() && !first.word.areas.meets(Areas::LANGUAGES);
+    let is_choice = first.is_term() && !first.names_language();
     let has_own_tail =
         piece.take_while(|token| !is_separator(token)).any(|token| token.class == Class::Preposition);
     is_choice || (has_own_tail && (first.is_code() || first.class == Class::Number))

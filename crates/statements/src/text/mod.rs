@@ -8,5 +8,5 @@ mod tokenizer;
 
 pub(crate) use blocks::{Block, BlockKind, Blocks, cells, lines};
 pub(crate) use kinds::WordKinds;
-pub(crate) use token::{Token, areas_of, bare_code};
+pub(crate) use token::{Token, Words, areas_of, bare_code};
 pub(crate) use tokenizer::tokenize;

@@ -46,6 +46,15 @@ impl<'a> Token<'a> {
         self.word.areas.meets(Areas::SITUATIONS.without(Areas::TESTS))
     }
 
+    pub fn names_language(&self) -> bool {
+        self.word.areas.meets(Areas::LANGUAGES)
+    }
+
+    /// A package, a directory or a path.
+    pub fn names_place(&self) -> bool {
+        self.has(Trait::Location) || self.is_path()
+    }
+
     /// Whether it carries meaning of its own, as opposed to grammar.
     pub fn is_content(&self) -> bool {
         matches!(self.class, Class::Content | Class::Code | Class::Quotation | Class::Number)
@@ -65,10 +74,8 @@ impl<'a> Token<'a> {
     }
 
     pub fn is_article(&self) -> bool {
-        self.class == Class::Filler
-            && ["a", "an", "the", "every", "each"]
-                .iter()
-                .any(|article| self.text.eq_ignore_ascii_case(article))
+        const ARTICLES: [&str; 5] = ["a", "an", "the", "every", "each"];
+        self.class == Class::Filler && ARTICLES.iter().any(|article| self.text.eq_ignore_ascii_case(article))
     }
 
     /// The colon that is put between the label of a table's row and one of its cells.
@@ -161,6 +168,34 @@ impl<'a> Token<'a> {
 
     pub fn starts_condition(&self) -> bool {
         matches!(self.class, Class::If | Class::When | Class::Sequence | Class::Except)
+    }
+}
+
+/// The same questions, asked of a run of tokens.
+pub(crate) trait Words {
+    fn has_class(&self, class: Class) -> bool;
+    fn has(&self, property: Trait) -> bool;
+    fn has_word(&self, words: &[Key]) -> bool;
+}
+
+impl Words for [Token<'_>] {
+    fn has_class(&self, class: Class) -> bool {
+        self.iter().any(|token| token.class == class)
+    }
+
+    fn has(&self, property: Trait) -> bool {
+        self.iter().any(|token| token.has(property))
+    }
+
+    fn has_word(&self, words: &[Key]) -> bool {
+        self.iter().any(|token| token.is(words))
+    }
+}
+
+/// The key of a set of words.
+impl<'t, 'a> std::iter::Sum<&'t Token<'a>> for Key {
+    fn sum<I: Iterator<Item = &'t Token<'a>>>(tokens: I) -> Self {
+        tokens.map(|token| token.key).sum()
     }
 }
 

@@ -97,12 +97,9 @@ impl<'a> Tokenizer<'a, '_> {
         // "styled-components" and "ruff format" are phrases, in backticks or not.
         let stem = Key::stem(bare);
         let first = bare.bytes().take(32).position(|byte| !IS_ALPHANUMERIC[usize::from(byte)]);
-        let known = match first.filter(|&at| matches!(bare.as_bytes()[at], b' ' | b'-')) {
-            Some(_) => self
-                .lexicon
-                .get(bare.split([' ', '-']).take(5).map(Key::stem).reduce(Key::then).unwrap_or(stem)),
-            None => self.lexicon.get(stem),
-        };
+        let is_phrase = first.is_some_and(|at| matches!(bare.as_bytes()[at], b' ' | b'-'));
+        let chain = || bare.split([' ', '-']).take(5).map(Key::stem).reduce(Key::then).unwrap_or(stem);
+        let known = self.lexicon.get(if is_phrase { chain() } else { stem });
         let word = known.filter(|word| word.class == Class::Content).unwrap_or(self.lexicon.unknown());
         // In code `Map` is not `map`, `users` is not `user`, and the method `test` is not a test. But
         // `lodash` is lodash, and `enum` is what "enums" are.
@@ -149,12 +146,10 @@ impl<'a> Tokenizer<'a, '_> {
         }
         let run = self.skip(start, |byte| byte.is_ascii_alphanumeric() || b"-_./@:".contains(&byte));
         let mut end = start + self.source[start..run].trim_end_matches(['.', '_', '-', ':']).len().max(1);
-        if self.source[end..].starts_with("()")
-            || &self.source[start..end] == "C" && self.source[end..].starts_with("++")
-        {
-            end += 2;
-        } else if &self.source[start..end] == "C" && self.byte(end) == b'#' {
-            end += 1;
+        match (&self.source[start..end], &self.source.as_bytes()[end..]) {
+            (_, [b'(', b')', ..]) | ("C", [b'+', b'+', ..]) => end += 2,
+            ("C", [b'#', ..]) => end += 1,
+            _ => {}
         }
         let text = &self.source[start..end];
         if is_number && !text.contains(['/', '_']) {

@@ -11,6 +11,7 @@ impl Areas {
     pub const LANGUAGES: Self = Self(0xff_ffff);
     pub const PARTS: Self = Self(0xfff << 24);
     pub const SITUATIONS: Self = Self(0xffff << 36);
+    const DIMENSIONS: [Self; 3] = [Self::LANGUAGES, Self::PARTS, Self::SITUATIONS];
 
     /// JavaScript and TypeScript, which share their tools.
     pub const JS: Self = Self(0b11);
@@ -37,15 +38,22 @@ impl Areas {
         Self(self.0 & !other.0)
     }
 
-    /// Both say something, and they have nothing in common.
+    /// In some dimension both say something, and they have nothing in common there.
     pub fn is_apart_from(self, other: Self) -> bool {
-        !self.is_empty() && !other.is_empty() && !self.meets(other)
+        let differ =
+            |dimension| self.meets(dimension) && other.meets(dimension) && !self.meets(other & dimension);
+        Self::DIMENSIONS.into_iter().any(differ)
     }
 
-    /// `self`, with `outer` filling in each dimension that it says nothing about.
+    /// `self`, with `fallback` filling in each dimension that it says nothing about.
+    pub fn or(self, fallback: Self) -> Self {
+        let unsaid = Self::DIMENSIONS.into_iter().filter(|dimension| !self.meets(*dimension));
+        unsaid.fold(self, |all, dimension| all | fallback & dimension)
+    }
+
+    /// The same, but situations add up.
     pub fn within(self, outer: Self) -> Self {
-        let pick = |dimension| if self.meets(dimension) { self & dimension } else { outer & dimension };
-        pick(Self::LANGUAGES) | pick(Self::PARTS) | (self | outer) & Self::SITUATIONS
+        self.or(outer) | outer & Self::SITUATIONS
     }
 
     /// Widens each language to those that share its tools.

@@ -96,7 +96,7 @@ pub(super) const FUNCTION_WORDS: &[(Class, &str)] = &[
         ban forbid disallow agreed~not~to decided~not~to chose~not~to"),
     (Class::Always, "always at~all~times without~exception every~time strictly in~all~cases without~fail"),
     (Class::Must, "must shall"),
-    (Class::Should, "should ought~to need~to needs~to have~to has~to will wo"),
+    (Class::Should, "should ought~to need~to have~to has~to will wo"),
     (Class::May, "may can ca feel~free~to feel~free could might"),
     (Class::Do, "do does dos"),
     (Class::Be, "is are be been being remain remains stay stays get gets goes come comes live lives belong \
@@ -294,25 +294,25 @@ pub(super) const TRAITS: &[(Trait, &str)] = &[
     (Trait::Broad, "own project repository monorepo codebase code source file package workspace directory \
         module app application service crate new whole entire team thing work task case reason consistency \
         readability clarity speed simplicity safety standard default official convention style tool \
-        tooling choice wide circumstance purpose change important note critical rule reminder warning"),
+        choice wide circumstance purpose change important note critical rule reminder warning"),
     (Trait::Sort, "type statement call function directory file keyword library package module command flag \
         method hook operator macro annotation script decorator class helper utility api option tag element \
         attribute declaration block crate gem content code component prop target"),
     (Trait::Location, "package app application service directory module crate workspace site project \
         library"),
     (Trait::Title, "general guideline guide instruction principle practice best key core common command \
-        setup quick start started getting development dev workflow overview stack tech technology \
-        formatting format naming quality requirement policy preference pattern hard golden absolute strict \
+        setup quick start getting development dev workflow overview stack tech technology \
+        format naming quality requirement policy preference pattern hard golden absolute strict \
         basic essential more other misc additional reference summary section list following what how tip \
-        hint environment install installation build lint linting git dependency management manager \
+        hint environment install installation build lint git dependency management manager \
         claude.md agents.md agent ai assistant llm coding value setting local root global shared main \
         constraint boundary behavior behaviour item step description usage configuration structure \
         architecture language version runtime prerequisite"),
-    (Trait::Theme, "follow write test testing error handle exception log security performance import \
-        export type typing component comment documentation docstring commit branch pr review styling css \
+    (Trait::Theme, "follow write test error handle exception log security performance import \
+        export type component comment documentation docstring commit branch pr review styling css \
         state data database query schema migration indentation indent quote string variable function class \
         method generated access accessibility validation safety hygiene etiquette discipline gotcha caveat \
-        process control contribute contributing lockfile script secret mock coverage line length formatter \
+        process control contribute lockfile script secret mock coverage line length formatter \
         linter runner framework library toolchain design organization layout syntax idiom expectation"),
     (Trait::Case, "hotfix emergency incident freeze frozen phase stage mode temporary special experimental \
         spike demo public private internal external binary up down vendored third~party template variant \

@@ -4,6 +4,7 @@
 mod areas;
 mod catalog;
 mod english;
+pub(crate) mod extensions;
 mod lexicon;
 
 pub(crate) use areas::Areas;
@@ -11,8 +12,8 @@ pub(crate) use catalog::{FamilyKind, LAUNCHERS, PROJECT_SUBCOMMANDS};
 pub(crate) use english::{Class, Sense, Trait};
 pub(crate) use lexicon::{Lexicon, Membership, Word};
 
-use crate::extensions::{self, Extensions, SlotValue};
 use crate::key::{Key, stem};
+use extensions::{Extensions, SlotValue};
 use lexicon::words_of;
 
 /// The words, families and slots by which statements are read. Build it once and share it.
@@ -59,10 +60,6 @@ pub(crate) struct Slot {
     pub is_extension: bool,
 }
 
-pub(crate) fn is_built_in_family(name: &str) -> bool {
-    catalog::FAMILIES.iter().any(|row| row.name.eq_ignore_ascii_case(name))
-}
-
 impl Vocabulary {
     /// The built-in tables, with a project's additions.
     pub fn new(extra: &Extensions) -> Self {
@@ -78,12 +75,8 @@ impl Vocabulary {
         extra.slot.iter().for_each(|slot| vocabulary.add_slot(slot));
         for row in catalog::NUMBER_SLOTS {
             let topic = vocabulary.topic(row.name, Areas::NONE, list(row.cues), list(row.about));
-            vocabulary.slots.push(Slot {
-                topic,
-                value: SlotValue::Number,
-                unit: list(row.unit).next().map(Key::stem),
-                is_extension: false,
-            });
+            let unit = list(row.unit).next().map(Key::stem);
+            vocabulary.slots.push(Slot { topic, value: SlotValue::Number, unit, is_extension: false });
         }
         for &(language, things) in catalog::VERSIONED {
             for thing in list(things) {
@@ -99,8 +92,7 @@ impl Vocabulary {
         let topic = self.topic(row.name, row.language, list(row.cues), list(row.about));
         let mut each = Vec::new();
         for thing in list(row.each) {
-            let name = thing.split('|').next().unwrap_or(thing);
-            each.extend(thing.split('|').map(|word| (self.lexicon.key(word), name)));
+            each.extend(thing.split('|').map(|word| (self.lexicon.key(word), first_of(thing))));
         }
         self.families.push(Family { topic, kind: row.kind, members: Vec::new(), each });
         for member in list(row.members) {
@@ -120,8 +112,7 @@ impl Vocabulary {
             }
         }
         for member in &extra.members {
-            let name = member.split('|').next().unwrap_or(member).trim();
-            self.add_member(family, name.to_owned(), member);
+            self.add_member(family, first_of(member).trim().to_owned(), member);
         }
     }
 
@@ -188,6 +179,10 @@ fn list(words: &str) -> std::str::SplitAsciiWhitespace<'_> {
     words.split_ascii_whitespace()
 }
 
+fn first_of(spellings: &str) -> &str {
+    spellings.split('|').next().unwrap_or(spellings)
+}
+
 fn name_of(spellings: &str) -> String {
-    spellings.split('|').next().unwrap_or(spellings).trim_end_matches('?').replace('~', " ")
+    first_of(spellings).trim_end_matches('?').replace('~', " ")
 }

@@ -8,10 +8,8 @@ mod subject;
 
 use super::{Sentence, spell};
 use crate::claim::{Narrowing, Order, Position, Terms};
-use crate::grammar::{Directive, Force, Form, Phrase, Verb, adjuncts};
-use crate::key::{Key, stem, stems};
-use crate::text::Token;
-use crate::vocabulary::{Class, Sense, Trait};
+use crate::grammar::Statement;
+use crate::prelude::*;
 use subject::{Conditions, Thing};
 
 const EDIT: Key = stem!("edit");
@@ -32,6 +30,7 @@ pub(super) fn read(sentence: &mut Sentence<'_>, directive: &Directive<'_>) {
 }
 
 fn claim(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> Option<()> {
+    let Statement { tokens, frame, .. } = *sentence.statement;
     let thing = Thing::of(directive)?;
     let conditions = Conditions::of(sentence, directive, &thing);
     let sense = directive.sense();
@@ -45,38 +44,26 @@ fn claim(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> Option<()> {
     let is_outcome =
         directive.action.iter().any(|verb| verb.has(Trait::Holding) || verb.key == stem!("have"));
     let ban = directive.ban != (sense == Sense::Omit);
-    let position = Position::Order(Order {
-        ban,
-        leaves_tools: if ban {
-            is_manual
-        } else {
-            !is_manual && (has_tool || sense == Sense::Update || is_outcome)
-        },
-        // "No authentication" under "Dashboard" may only describe the dashboard.
-        rejected: directive.rejected
-            || (ban
-                && directive.terse
-                && !directive.toned
-                && !thing.is_code
-                && !sentence.statement.frame.topic.is_none()),
-        is_code: thing.is_code,
-    });
+    let leaves_tools =
+        if ban { is_manual } else { !is_manual && (has_tool || sense == Sense::Update || is_outcome) };
+    // "No authentication" under "Dashboard" may only describe the dashboard.
+    let may_describe = directive.terse && !directive.toned && !thing.is_code && !frame.topic.is_none();
+    let rejected = directive.rejected || (ban && may_describe);
+    let position = Position::Order(Order { ban, leaves_tools, rejected, is_code: thing.is_code });
     let mut terms = sentence.terms(directive);
     if directive.form == Form::Guess {
         terms.force = Force::Plain;
     }
     // "a or b" and "only at the edges" allow a thing, and do not ask for it.
-    let is_confined =
-        !conditions.all.is_none() && sentence.statement.tokens.iter().any(|token| token.class == Class::Only);
+    let is_confined = !conditions.all.is_none() && tokens.has_class(Class::Only);
     if !ban && (directive.alternative || is_confined) {
         terms.force = terms.force.min(Force::Allowed);
     }
     // Without an object "never force-push" is complete, and "do not delete" is about something unsaid.
     let bare = if thing.key.is_none() {
         // In "create `.env`, never commit" the object is the one before.
-        let follows_code = |verb: &Token| {
-            sentence.statement.tokens.iter().any(|token| token.start < verb.start && token.is_code())
-        };
+        let follows_code =
+            |verb: &Token| tokens.iter().any(|token| token.start < verb.start && token.is_code());
         let is_complete = |verb: &&Token| verb.has(Trait::Intransitive) && !follows_code(verb);
         directive.action.first().filter(is_complete).map(|_| verb.then(Key::NONE))
     } else {
@@ -87,15 +74,9 @@ fn claim(sentence: &mut Sentence<'_>, directive: &Directive<'_>) -> Option<()> {
         (terms.force != Force::Allowed).then_some(())?;
         let name = name(directive, &thing, verb);
         // Under its own package's name as a heading, a nested file bans for all that it covers.
-        if let Some(bare) =
-            bare.filter(|&bare| bare != whole && conditions.all == sentence.statement.frame.place)
-        {
-            sentence.push(
-                bare,
-                position.clone(),
-                Terms { narrowing: Narrowing::Package, ..terms },
-                name.clone(),
-            );
+        if let Some(bare) = bare.filter(|&bare| bare != whole && conditions.all == frame.place) {
+            let terms = Terms { narrowing: Narrowing::Package, ..terms };
+            sentence.push(bare, position.clone(), terms, name.clone());
         }
         sentence.push(whole, position, terms, name);
         return Some(());
@@ -148,10 +129,9 @@ fn with_ending_as_object<'a>(directive: &Directive<'a>) -> Option<Directive<'a>>
     directive.action.first().filter(|verb| verb.is(stems!["end" "terminate"]))?;
     let ending = adjuncts(directive.tail).next().filter(|adjunct| adjunct[0].class == Class::Via)?;
     let ended = if directive.object.is_empty() { directive.actor } else { directive.object };
-    let is_any_code = |token: &Token| token.is(stems!["statement" "line"]);
     Some(Directive {
         verb: Some(Verb::USE),
-        actor: if ended.iter().any(is_any_code) { &[] } else { ended },
+        actor: if ended.has_word(stems!["statement" "line"]) { &[] } else { ended },
         object: &ending[1..],
         tail: &directive.tail[ending.len()..],
         ..*directive
@@ -171,23 +151,16 @@ fn name(directive: &Directive<'_>, thing: &Thing, verb: Key) -> String {
     if thing.is_in_tail {
         spell(&mut name, directive.tail.iter().find(|token| token.is_code()));
     } else {
-        spell(
-            &mut name,
-            directive
-                .object
-                .iter()
-                .filter(|token| token.is_content() && !(thing.is_code && token.has(Trait::Sort))),
-        );
+        let is_part = |token: &&Token| token.is_content() && !(thing.is_code && token.has(Trait::Sort));
+        spell(&mut name, directive.object.iter().filter(is_part));
     }
     let adjuncts = directive.adjuncts().skip(usize::from(thing.is_in_tail));
     let limits = |adjunct: &Phrase| {
         adjunct[0].class == Class::Manner
             || (adjunct[0].class != Class::Except && adjunct.iter().any(Token::is_specific))
     };
-    spell(
-        &mut name,
-        adjuncts.filter(limits).flatten().filter(|token| token.is_content() || token.starts_adjunct()),
-    );
+    let words = adjuncts.filter(limits).flatten();
+    spell(&mut name, words.filter(|token| token.is_content() || token.starts_adjunct()));
     name
 }
 

@@ -2,10 +2,8 @@
 
 use crate::claim::Narrowing;
 use crate::claims::Sentence;
-use crate::grammar::{Directive, Phrase};
-use crate::key::{Key, stem, stems};
-use crate::text::{Token, areas_of};
-use crate::vocabulary::{Areas, Class, Sense, Trait};
+use crate::prelude::*;
+use crate::text::areas_of;
 
 /// What a directive acts on.
 #[derive(Default)]
@@ -22,15 +20,11 @@ impl Thing {
         let object = directive.object;
         let is_specific = |token: &Token| token.is_specific() && !token.has(Trait::Sort);
         if object.iter().any(Token::is_code) {
-            let key = object.iter().filter(|token| is_specific(token)).map(|token| token.key).sum();
-            return Some(Self {
-                key,
-                is_code: true,
-                is_path: object.iter().any(Token::is_path),
-                ..Self::default()
-            });
+            let key = object.iter().filter(|token| is_specific(token)).sum();
+            let is_path = object.iter().any(Token::is_path);
+            return Some(Self { key, is_code: true, is_path, is_in_tail: false });
         }
-        let points = object.iter().any(|token| token.class == Class::Pointer);
+        let points = object.has_class(Class::Pointer);
         if !object.iter().any(is_specific) {
             let inside = directive.adjuncts().next().filter(|adjunct| adjunct[0].class == Class::Preposition);
             let path = inside
@@ -41,14 +35,14 @@ impl Thing {
                 return Some(Self { key: path.key, is_code: true, is_path: true, is_in_tail: true });
             }
         }
-        let is_vague = |token: &Token| token.is(stems!["other" "one" "what" "why"]);
-        let is_quoted = directive.terse && object.iter().any(|token| token.class == Class::Quotation);
+        let is_vague = object.has_word(stems!["other" "one" "what" "why"]);
+        let is_quoted = directive.terse && object.has_class(Class::Quotation);
         // "Never include tokens" is about leaking them, and "use tokens" is not.
         let is_leak = directive.ban
             && matches!(directive.sense(), Sense::Use | Sense::Make)
-            && object.iter().any(|token| token.has(Trait::Secret))
-            && !object.iter().any(|token| token.is(stems!["foreign" "primary" "design"]));
-        if points || is_quoted || is_leak || object.iter().any(is_vague) {
+            && object.has(Trait::Secret)
+            && !object.has_word(stems!["foreign" "primary" "design"]);
+        if points || is_quoted || is_leak || is_vague {
             return None;
         }
         // "Push your changes to main" is "push to main".
@@ -58,10 +52,7 @@ impl Thing {
         {
             return Some(Self::default());
         }
-        Some(Self {
-            key: object.iter().filter(|token| counts(token, object)).map(|token| token.key).sum(),
-            ..Self::default()
-        })
+        Some(Self { key: object.iter().filter(|token| counts(token, object)).sum(), ..Self::default() })
     }
 }
 
@@ -87,62 +78,47 @@ impl Conditions {
         let is_testing = areas_of(directive.action.iter().chain(directive.object)).meets(Areas::TESTS);
         let narrows = |token: &&Token| {
             let is_implied = is_testing && token.key == stem!("test");
-            let is_language = token.word.areas.meets(Areas::LANGUAGES) && !token.is_code();
+            let is_language = token.names_language() && !token.is_code();
             (token.is_specific() && !is_implied && !is_language)
                 || token.class == Class::Manner
                 || token.is_negation()
         };
-        let is_placing = (directive.terse && !thing.is_code)
-            || directive
-                .action
-                .iter()
-                .any(|verb| verb.is(stems!["store" "keep" "put" "place" "save" "define" "declare" "set"]));
+        let is_placing =
+            directive.action.has_word(stems!["store" "keep" "put" "place" "save" "define" "declare" "set"])
+                || (directive.terse && !thing.is_code);
         for adjunct in directive.adjuncts().skip(usize::from(thing.is_in_tail)) {
-            let words: Key = adjunct.iter().filter(narrows).map(|token| token.key).sum();
-            let spelled =
-                || adjunct.iter().filter(|token| token.is_content()).map(|token| token.key).sum::<Key>();
-            match adjunct[0].class {
-                Class::Except => {}
+            let (opener, words) = (&adjunct[0], adjunct.iter().filter(narrows).sum::<Key>());
+            let spelled = || adjunct.iter().filter(|token| token.is_content()).sum::<Key>();
+            let condition = match opener.class {
+                Class::Except => continue,
                 // "No secrets in the code" and "never store them in files" are about where they are kept.
-                Class::Preposition if words.is_none() && is_placing => {
-                    conditions.add(spelled(), Narrowing::Scope)
-                }
-                Class::Sequence => conditions.add(
-                    adjunct[0].key.then(if words.is_none() { spelled() } else { words }),
-                    Narrowing::Scope,
-                ),
+                Class::Preposition if words.is_none() && is_placing => spelled(),
+                Class::Sequence => opener.key.then(if words.is_none() { spelled() } else { words }),
                 // "Convert dates to strings" is not "convert strings to dates".
                 Class::To
                     if directive.sense() == Sense::Other && !thing.key.is_none() && !words.is_none() =>
                 {
-                    conditions.add(adjunct[0].key.then(words), Narrowing::Scope)
+                    opener.key.then(words)
                 }
-                Class::From if !words.is_none() => {
-                    conditions.add(adjunct[0].key.then(words), Narrowing::Scope)
-                }
+                Class::From if !words.is_none() => opener.key.then(words),
                 Class::When if adjunct.get(1).is_some_and(|verb| verb.ends_with("ing")) => {
-                    let words = adjunct.iter().filter(narrows).filter(|token| !token.is_everyday_work());
-                    conditions.add(words.map(|token| token.key).sum(), Narrowing::Condition);
+                    adjunct.iter().filter(narrows).filter(|token| !token.is_everyday_work()).sum()
                 }
-                Class::If | Class::When => conditions.add(
-                    if words.is_none() { spelled() + adjunct[0].key } else { words },
-                    Narrowing::Condition,
-                ),
-                _ => conditions.add(words, Narrowing::Scope),
-            }
+                Class::If | Class::When if words.is_none() => spelled() + opener.key,
+                _ => words,
+            };
+            let is_conditional = matches!(opener.class, Class::If | Class::When);
+            conditions.add(condition, if is_conditional { Narrowing::Condition } else { Narrowing::Scope });
         }
-        conditions.add(directive.actor.iter().filter(narrows).map(|token| token.key).sum(), Narrowing::Scope);
+        conditions.add(directive.actor.iter().filter(narrows).sum(), Narrowing::Scope);
         let qualities = directive.object.iter().filter(|token| token.has(Trait::Quality) && !thing.is_code);
-        conditions.add(qualities.map(|token| token.key).sum(), Narrowing::Scope);
+        conditions.add(qualities.sum(), Narrowing::Scope);
         // A label over a full order is mostly its title. Over a few words, or in a table, it is their case.
         let is_case = directive.terse || directive.label.iter().any(Token::is_code) || sentence.is_in_table();
         if is_case {
-            let words = directive
-                .label
-                .iter()
-                .filter(narrows)
-                .filter(|token| !token.has(Trait::Title) && !token.is_term());
-            conditions.add(words.map(|token| token.key).sum(), Narrowing::Scope);
+            let is_title = |token: &Token| token.has(Trait::Title) || token.is_term();
+            let words = directive.label.iter().filter(narrows).filter(|token| !is_title(token));
+            conditions.add(words.sum(), Narrowing::Scope);
         }
         let frame = sentence.statement.frame;
         conditions.add(frame.situation, Narrowing::Condition);

@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::catalog::FAMILIES;
+
 /// The members of one family are a 64-bit set, and built-in members take up to 16 places.
 const MOST_MEMBERS: usize = 48;
 
@@ -74,8 +76,8 @@ impl Extensions {
             if namesakes.count() > 1 {
                 return fail("is defined twice");
             }
-            let least = if crate::vocabulary::is_built_in_family(&family.name) { 1 } else { 2 };
-            if family.members.len() < least {
+            let is_built_in = FAMILIES.iter().any(|row| row.name.eq_ignore_ascii_case(&family.name));
+            if family.members.len() < if is_built_in { 1 } else { 2 } {
                 return fail("needs at least two members, or one if it adds to a built-in family");
             }
             if family.members.len() > MOST_MEMBERS {
