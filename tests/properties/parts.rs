@@ -67,7 +67,7 @@ fn describe(document: Document) -> String {
 fn parts_read_as_the_whole_does() {
     let vocabulary = Vocabulary::new(&Extensions::default());
     let (mut split, mut joined) = (0, 0);
-    for seed in seeds(1500) {
+    for seed in seeds(2000) {
         let text = text(&mut Rng::with_seed(seed));
         let (document, shown) = (Document::parse(text.as_str().into()), text.replace("     ", ""));
         if document.parts().is_empty() {

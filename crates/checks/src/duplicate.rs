@@ -1,8 +1,4 @@
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
-
 use ctxgate_compare::pairs::{self, Occasion, Pair};
-use ctxgate_context::{Document, FileId, Tokens};
-use rustc_hash::FxHashSet;
 
 use crate::prelude::*;
 use crate::text::passages::{self, Passage};

@@ -21,7 +21,7 @@ struct Length {
 impl Length {
     fn of(document: &Document) -> Self {
         *document.derived(|document| Self {
-            lines: document.text().lines().count(),
+            lines: ctxgate_context::document::lines(document.text()).count(),
             chars: document.text().chars().count(),
         })
     }

@@ -1,6 +1,4 @@
-use std::sync::Arc;
-
-use ctxgate_context::{Document, FileId, Target, limits, listing::ListedFile};
+use ctxgate_context::{limits, listing::ListedFile};
 use rayon::prelude::*;
 
 use crate::{filtered_file, listed, prelude::*};
@@ -37,15 +35,13 @@ impl StateCheck for Secret {
         found
     }
 
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| {
-            let (focus, older, newer) = (focus(self, change), &change.older, change.newer);
-            let found = |side, other: &Side| {
-                let in_listed = self.in_listed(side, listed::rewritten(change, side, other.world));
-                [self.in_instructions(side, &focus), listed::with_reach(side, in_listed)].concat()
-            };
-            change.difference(found(older, newer), found(newer, older))
-        })
+    fn compare_one(&self, change: &Change) -> Difference {
+        let (focus, older, newer) = (focus(self, change), &change.older, change.newer);
+        let found = |side, other: &Side| {
+            let in_listed = self.in_listed(side, listed::rewritten(change, side, other.world));
+            [self.in_instructions(side, &focus), listed::with_reach(side, in_listed)].concat()
+        };
+        change.difference(found(older, newer), found(newer, older))
     }
 }
 

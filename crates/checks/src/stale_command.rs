@@ -1,8 +1,4 @@
-use std::collections::BTreeSet;
-
-use ctxgate_compare::search;
-use ctxgate_context::{Document, FileId, Scope, Snapshot, ancestors, file_name, home, join, parent, upwards};
-use rustc_hash::FxHashMap;
+use ctxgate_context::home;
 
 use crate::prelude::*;
 use crate::text::{
@@ -139,13 +135,7 @@ impl StateCheck for StaleCommand {
         self.find(side, focus, &BTreeSet::new())
     }
 
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| self.regressions(change))
-    }
-}
-
-impl StaleCommand {
-    fn regressions(&self, change: &Change) -> Difference {
+    fn compare_one(&self, change: &Change) -> Difference {
         // A name that a changed manifest defined is a script's, even if it could be a program's.
         let mut older = Manifests { snapshot: change.older.world.snapshot(), read: FxHashMap::default() };
         let changed = change
@@ -158,7 +148,9 @@ impl StaleCommand {
         change
             .difference(self.find(&change.older, &focus, &scripts), self.find(change.newer, &focus, &scripts))
     }
+}
 
+impl StaleCommand {
     /// `scripts` are names that are known to be those of scripts.
     fn find(&self, side: &Side, focus: &Focus, scripts: &BTreeSet<String>) -> Vec<Finding> {
         let (snapshot, files) = (side.world.snapshot(), side.files(focus));

@@ -27,6 +27,7 @@ mod session;
 pub mod settings;
 pub mod snapshot;
 mod task;
+mod text;
 mod tokens;
 mod view;
 mod world;

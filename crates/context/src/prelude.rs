@@ -7,10 +7,10 @@ pub(crate) use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use crate::{
     AbsPath, Document, Library, Resolved, Scope, Snapshot, Tokens, Uncounted, View, claude,
-    document::decode,
     faults::{Faults, Tally, lock},
     limits,
     mounted::Mounted,
     path,
     snapshot::ObjectId,
+    text::decode,
 };

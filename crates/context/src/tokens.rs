@@ -1,18 +1,13 @@
 //! Token counts. This is the only module that knows the tokenizer.
 
-use std::{
-    fmt,
-    iter::Sum,
-    ops::Add,
-    sync::{LazyLock, Mutex, PoisonError},
-};
+use std::{fmt, iter::Sum, ops::Add};
 
-use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokwc::claude::{ClaudeTokenizer, ClaudeVersion};
 
 use crate::document::parts::{LARGE, cuts};
+use crate::prelude::*;
 
 const TOKENIZER: ClaudeTokenizer = ClaudeTokenizer::new(ClaudeVersion::V5_5);
 
@@ -38,17 +33,16 @@ impl Tokens {
         // One table each for a part that is the whole, the first, the last or an inner one.
         static KNOWN: LazyLock<Mutex<[Counts; 4]>> = LazyLock::new(Mutex::default);
         static SEAM: LazyLock<Tokens> = LazyLock::new(|| Tokens::count_whole("a\n-"));
-        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut total, mut start) = (Self(0), 0);
         for end in cuts(text, 0).chain([text.len()]) {
             let (part, follows, is_followed) = (&text[start..end], start > 0, end < text.len());
             let table = 2 * usize::from(follows) + usize::from(is_followed);
-            let cached = known()[table].get(part).copied();
+            let cached = lock(&KNOWN)[table].get(part).copied();
             let own = cached.unwrap_or_else(|| {
                 let own = Self::count_whole(
                     &[if follows { "a\n" } else { "" }, part, if is_followed { "-" } else { "" }].concat(),
                 );
-                known()[table].insert(part.into(), own);
+                lock(&KNOWN)[table].insert(part.into(), own);
                 own
             });
             total = (total + own).over(if follows { *SEAM } else { Self(0) });
@@ -123,9 +117,32 @@ mod tests {
 
     #[test]
     fn parts_add_up_to_the_whole() {
-        const PIECES: [&str; 24] = [
-            "\n- ", "\n- ", "\n## ", "\n", "\n\n", "\r\n", " ", "  ", "\t", "word", "Word", "WORD", "'s",
-            "12", ".", "`", "**", "-", ")", ":", "é", "日本", "\u{301}", "\0",
+        const PIECES: [&str; 25] = [
+            "\n- ",
+            "\n- `a` b\n",
+            "\n## Word",
+            "\n### [",
+            "\n",
+            "\n\n",
+            "\r\n",
+            " ",
+            "  ",
+            "\t",
+            "word",
+            "Word",
+            "WORD",
+            "'s",
+            "12",
+            ".",
+            "`",
+            "**",
+            "-",
+            ")",
+            ":",
+            "é",
+            "日本",
+            "\u{301}",
+            "\0",
         ];
         let (mut rng, mut parts) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..5000 {

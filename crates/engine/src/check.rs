@@ -2,18 +2,10 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use anyhow::Result;
-use ctxgate_checks::{Comments, Gate, Outcome};
 use ctxgate_compare::{Baseline, timeline::Timeline};
-use ctxgate_context::{Snapshot, Tokens, World};
-use ctxgate_policy::{Finding, count};
-use ctxgate_source::Commit;
 
-use crate::{
-    comparison::{Comparison, Version},
-    cures, memory, warm_up,
-    workspace::{Which, Workspace, keep},
-};
+use crate::prelude::*;
+use crate::{cures, memory, warm_up};
 
 /// A check that is done, before it becomes a report.
 #[derive(Default)]

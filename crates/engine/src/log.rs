@@ -2,22 +2,16 @@
 //! what it changed. Git's packs are also quickest to read in that direction.
 
 use std::{
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Mutex, PoisonError},
     thread,
 };
 
-use anyhow::{Result, anyhow};
-use ctxgate_checks::{Comments, Gate};
-use ctxgate_context::{Snapshot, Tokens, World};
-use ctxgate_policy::{Finding, Policy, Row, Secrets};
-use ctxgate_source::Commit;
 use jiff::Timestamp;
-use serde::Serialize;
 
+use crate::prelude::*;
 use crate::{
-    comparison::{Comparison, Version},
     file_costs::{FileChange, FileCosts},
-    workspace::{Workspace, date_of, keep},
+    workspace::date_of,
 };
 
 /// One commit, against its first parent.
@@ -57,6 +51,9 @@ impl Entry {
             || !self.notes.is_empty()
     }
 }
+
+/// Neighbouring commits often wait for the same file to be read, so there are more workers than cores, up to this.
+const MAX_WORKERS: usize = 4;
 
 /// A commit's world under its own policy.
 struct Stage {
@@ -105,7 +102,9 @@ pub fn entries(
     };
     let parts = thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().stack_size(crate::STACK_BYTES).spawn_scoped(scope, work);
-        let workers = (0..rayon::current_num_threads().min(4)).map(spawn).collect::<Result<Vec<_>, _>>()?;
+        let workers = (0..MAX_WORKERS.min(rayon::current_num_threads() * 2 - 1))
+            .map(spawn)
+            .collect::<Result<Vec<_>, _>>()?;
         let joined =
             workers.into_iter().map(|worker| worker.join().map_err(|_| anyhow!("a thread stopped"))?);
         joined.collect::<Result<Vec<_>>>()

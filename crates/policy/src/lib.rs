@@ -18,6 +18,6 @@ pub use finding::{Blame, Finding, Identity, Removal, digest};
 pub use fix::Fix;
 pub use row::{ContextKind, Row};
 pub use spot::{Excerpt, Region, Spot};
-pub use text::secrets::{Masked, Secrets};
+pub use text::secrets::{Masked, Secrets, is_credential_file};
 pub use waivers::Waivers;
 pub use words::{count, first_few, letters, nearest};

@@ -3,7 +3,7 @@ mod near_miss;
 mod suggestion;
 
 use ctxgate_context::document::Import;
-use ctxgate_policy::Secrets;
+use ctxgate_policy::is_credential_file;
 use intent::{bare, is_meant, means_directory};
 use suggestion::suggest;
 
@@ -182,7 +182,7 @@ impl BrokenImport {
                 warning("the file is outside this sparse checkout", SPARSE_HELP)
             }
             // The `secret` check has the better advice.
-            Target::RefusedType if Secrets::fill(target) => None,
+            Target::RefusedType if is_credential_file(target) => None,
             Target::RefusedType => error(
                 "the client does not import files of this type",
                 &format!(

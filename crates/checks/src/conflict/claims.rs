@@ -1,11 +1,11 @@
 //! The statements of each file, and which of them clash.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-use ctxgate_compare::{Side, hash};
-use ctxgate_context::{Document, FileId, document::Part};
+use crate::prelude::*;
+use ctxgate_compare::hash;
+use ctxgate_context::document::Part;
 use ctxgate_statements::{Claim, Clash, Extensions, Reading, Relation, Vocabulary};
-use rustc_hash::FxHashMap;
 
 /// Reads documents by the vocabulary of one policy.
 pub(crate) struct Claims {

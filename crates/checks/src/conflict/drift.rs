@@ -1,8 +1,5 @@
 //! A statement that stood in two files, and that a change alters in only one.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use ctxgate_context::FileId;
 use rayon::prelude::*;
 
 use ctxgate_compare::pairs::{self, Pair};
@@ -27,8 +24,12 @@ pub(super) fn find(change: &Change) -> Vec<Finding> {
     let altered = change.rewritten().into_par_iter().with_min_len(4).filter_map(|(id, old)| {
         let old = old.filter(|_| side.is_prose(id))?;
         let versions = blocks::changed_sections([older.document(old), side.world.document(id)]);
+        let blocks = blocks::differing(versions.each_ref().map(|text| blocks::split(text)), is_frame)
+            .map(|it| it.concat());
+        // Some authors put a whole page on one line, and add to it sentence by sentence.
+        let sentences = blocks.each_ref().map(|text| text.split_inclusive(". ").collect());
         let [before, after] =
-            blocks::differing([&versions[0], &versions[1]], is_frame).map(|blocks| blocks.concat());
+            blocks::differing(sentences, |it: &str| it.contains('\n')).map(|it| it.concat());
         let longest = |text: &str| {
             text.split(|c: char| !c.is_alphanumeric()).max_by_key(|word| word.len()).map(str::to_lowercase)
         };

@@ -1,7 +1,5 @@
 //! The check's manual page, and the words of its findings.
 
-use std::ops::Range;
-
 use ctxgate_compare::pairs::Pair;
 
 use crate::prelude::*;

@@ -4,16 +4,13 @@ mod claims;
 mod drift;
 mod finding;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 pub(crate) use claims::Claims;
 use claims::{clashes, gist, may_clash, refuse_too_many};
 use ctxgate_compare::pairs;
-use ctxgate_context::{FileId, World, home, limits};
+use ctxgate_context::{home, limits};
 use ctxgate_statements::{Claim, Relation};
 pub use finding::Conflict;
 use finding::subject;
-use rustc_hash::FxHashSet;
 
 use crate::prelude::*;
 
@@ -86,8 +83,21 @@ impl StateCheck for Conflict {
         found
     }
 
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| self.regressions(change))
+    fn compare_one(&self, change: &Change) -> Difference {
+        let mut difference = compare_findings(self, change);
+        if difference.new.is_empty() && !change.touches_instructions() {
+            return difference;
+        }
+        for finding in &mut difference.new {
+            if is_due_to_code(change, finding) {
+                *finding = finding.clone().at_most(Level::Warning).note("a new file brings the two together");
+            }
+        }
+        let drifts = drift::find(change);
+
+        let known: BTreeSet<_> = difference.new.iter().map(Finding::places).collect();
+        difference.new.extend(drifts.into_iter().filter(|drift| !known.contains(&drift.places())));
+        difference
     }
 }
 
@@ -112,23 +122,4 @@ fn is_due_to_code(change: &Change, finding: &Finding) -> bool {
     !has_moved
         && has_both(change.older_instructions())
         && (files.iter().all(|(_, is_changed)| !is_changed) || !has_both(older))
-}
-
-impl Conflict {
-    fn regressions(&self, change: &Change) -> Difference {
-        let mut difference = compare_findings(self, change);
-        if difference.new.is_empty() && !change.touches_instructions() {
-            return difference;
-        }
-        for finding in &mut difference.new {
-            if is_due_to_code(change, finding) {
-                *finding = finding.clone().at_most(Level::Warning).note("a new file brings the two together");
-            }
-        }
-        let drifts = drift::find(change);
-
-        let known: BTreeSet<_> = difference.new.iter().map(Finding::places).collect();
-        difference.new.extend(drifts.into_iter().filter(|drift| !known.contains(&drift.places())));
-        difference
-    }
 }

@@ -1,11 +1,8 @@
 //! Groups directories by the file that is to blame for their cost, and says how it comes to be.
 
-use std::collections::BTreeMap;
-
 use ctxgate_compare::costs::{Measure, rows};
-use ctxgate_context::{Document, FileId, Tokens, document::Section};
-use ctxgate_policy::{ContextKind, Masked};
-use rustc_hash::FxHashMap;
+use ctxgate_context::document::Section;
+use ctxgate_policy::Masked;
 
 use super::advice;
 use crate::prelude::*;

@@ -17,7 +17,12 @@ pub(crate) fn incidental_growth(side: &Side, measure: &Measure) -> Tokens {
 
 /// What the paragraphs, list items and table rows that kept their words cost more than they did.
 fn reformatted(old: &Document, new: &Document) -> Tokens {
-    let [went, came] = blocks::differing([old.text(), new.text()], |_| false);
+    let is_plain = |version: &Document| version.comments.is_empty() && version.body_start() == 0;
+    let texts = match is_plain(old) && is_plain(new) {
+        true => blocks::changed_sections([old, new]),
+        false => [old, new].map(|version| version.text().into()),
+    };
+    let [went, came] = blocks::differing(texts.each_ref().map(|text| blocks::split(text.trim())), |_| false);
     if words(&went.concat()) == words(&came.concat()) {
         return new.tokens().over(old.tokens());
     }

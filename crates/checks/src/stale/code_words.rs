@@ -6,13 +6,12 @@ use std::sync::{
 };
 
 use ctxgate_context::{
-    Snapshot, extension,
+    extension,
     snapshot::{Changed, Delta, Kind, Node},
 };
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::text::mentions::is_compound;
+use crate::{prelude::*, text::mentions::is_compound};
 
 /// So many words are each looked for in the file that they left, before any instructions are.
 const FEW: usize = 200;
@@ -88,7 +87,7 @@ pub(super) fn removed<'d>(
             (bytes, _) => bytes.unwrap_or_default(),
         };
         let [went, came] = without_common_ends([&before, &after]);
-        let kept: FxHashSet<&[u8]> = lines(came).collect();
+        let kept = FxHashSet::from_iter(Vec::from_iter(lines(came)));
         let gone = lines(went).filter(|line| !kept.contains(line)).flat_map(words);
         let mut gone: FxHashSet<&[u8]> = gone.filter(|word| is_compound(word)).collect();
         if gone.len() <= FEW {

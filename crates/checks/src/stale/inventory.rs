@@ -1,7 +1,5 @@
 //! What a text alone shows about whether its paths are meant to exist.
 
-use ctxgate_compare::search;
-
 use super::{resolve::Named, texts::Text};
 use crate::{
     prelude::*,

@@ -1,15 +1,12 @@
 //! What a missing path stood for in earlier commits, and what became of it.
 
-use std::collections::BTreeSet;
-
 use ctxgate_compare::{
     Successors,
     timeline::{Age, Timeline},
 };
-use ctxgate_context::file_name;
-use rustc_hash::FxHashMap;
 
 use super::resolve::Named;
+use crate::prelude::*;
 
 /// Those of the `dated` paths, newest first, that were there at their age. Each comes with [`Named::former`].
 pub(super) fn former_paths<'n, 'a>(
@@ -45,4 +42,12 @@ pub(super) fn latest_name(timeline: &Timeline, age: Age, path: &str) -> Option<S
         return Some(new);
     }
     latest_name(timeline, timeline.removal(age, |snapshot| snapshot.node(&new).is_some()), &new)
+}
+
+/// Says which change, at `age`, did something to a name, as in "which 1a2b3c4d5 moved". With that commit's id.
+pub(super) fn removed_in_commit(timeline: &Timeline, age: Age, verb: &str) -> (String, Option<String>) {
+    match timeline.commit(age) {
+        Some(commit) => (format!("which commit {} {verb}", &commit.id[..9]), Some(commit.id.clone())),
+        None => (format!("which uncommitted work {verb}"), None),
+    }
 }

@@ -1,18 +1,18 @@
-use std::{cell::RefCell, sync::Arc};
+use std::cell::RefCell;
 
 use ctxgate_compare::{
-    search::{self, Namesakes},
+    hash,
+    search::Namesakes,
     timeline::{Age, Timeline},
 };
-use ctxgate_context::{Scope, extension, file_name, parent, snapshot::is_shared_instruction_file};
-use ctxgate_policy::Removal;
+use ctxgate_context::{extension, snapshot::is_shared_instruction_file};
+use ctxgate_policy::{Removal, text::exceptions};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     inventory::{has_placeholder, is_inventory, shows_how_to_link},
     mended::respelling,
-    past::{former_paths, latest_name},
+    past::{former_paths, latest_name, removed_in_commit},
     resolve::Named,
     texts::{NameKind, Text, naming, with_mentions},
 };
@@ -54,40 +54,34 @@ impl StateCheck for StalePath {
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
         let texts = with_mentions(Text::all(side));
         let proven = side.timeline.map(|timeline| self.gone_earlier(side, timeline, &texts));
-        with_unproven(proven.unwrap_or_default(), self.evidently_wrong(side, &texts))
+        with_unproven(proven.unwrap_or_default(), self.evidently_wrong(side, &texts, None))
     }
 
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| {
-            let [older, newer] =
-                [&change.older, change.newer].map(|side| with_mentions(concerned(change, side)));
-            let evident = [(&change.older, &older), (change.newer, &newer)]
-                .map(|(side, texts)| self.evidently_wrong(side, texts));
-            let [was_wrong, is_wrong] = evident;
-            let Difference { mut new, mut fixed } = change.difference(was_wrong, is_wrong);
-            // A file that comes or goes elsewhere changes the evidence, and neither breaks nor mends an old line.
-            let is_as_before = |side: &Side, texts: &Texts, finding: &Finding, path: &str| {
-                let own = texts.iter().filter(|(text, _)| side.show(text.real) == path);
-                let mut mentions =
-                    own.flat_map(|(text, all)| all.paths.iter().map(move |mention| (*text, mention)));
-                mentions.any(|(text, mention)| {
-                    mention.path == finding.identity.subject
-                        && Named::if_missing(side, text, mention).is_some()
-                })
-            };
-            new.retain(|finding| {
-                let (path, is_link) = (
-                    change.renames.older_path(&finding.spot.path).unwrap_or_default(),
-                    finding.gist.is_some(),
-                );
-                is_link || !is_as_before(&change.older, &older, finding, path)
-            });
-            fixed.retain(|old| {
-                !is_as_before(change.newer, &newer, old, change.renames.newer_path(&old.spot.path))
-            });
-            new.extend(self.newly_named_and_ignored(change, &newer));
-            Difference { new: with_unproven(self.removed_by(change, &newer), new), fixed }
-        })
+    fn compare_one(&self, change: &Change) -> Difference {
+        let [older, newer] = [&change.older, change.newer].map(|side| with_mentions(concerned(change, side)));
+        let names = (change.keeps_layout() && !alters_any_path(change))
+            .then(|| names_at_stake(change, [&older, &newer]));
+        let wrong = |side, texts| self.evidently_wrong(side, texts, names.as_ref());
+        let Difference { mut new, mut fixed } =
+            change.difference(wrong(&change.older, &older), wrong(change.newer, &newer));
+        // A file that comes or goes elsewhere changes the evidence, and neither breaks nor mends an old line.
+        let is_as_before = |side: &Side, texts: &Texts, finding: &Finding, path: &str| {
+            path_mentions(texts).any(|(text, mention)| {
+                mention.path == finding.identity.subject
+                    && side.show(text.real) == path
+                    && Named::if_missing(side, text, mention).is_some()
+            })
+        };
+        new.retain(|finding| {
+            let (path, is_link) =
+                (change.renames.older_path(&finding.spot.path).unwrap_or_default(), finding.gist.is_some());
+            is_link || !is_as_before(&change.older, &older, finding, path)
+        });
+        fixed.retain(|old| {
+            !is_as_before(change.newer, &newer, old, change.renames.newer_path(&old.spot.path))
+        });
+        new.extend(self.newly_named_and_ignored(change, &newer));
+        Difference { new: with_unproven(self.removed_by(change, &newer), new), fixed }
     }
 }
 
@@ -123,6 +117,26 @@ fn concerned<'a>(change: &Change, side: &Side<'a>) -> Vec<Text<'a>> {
         texts.extend(Text::all(side).into_iter().filter(is_touched));
     }
     texts
+}
+
+/// The last names of the paths that came or went, and of those that one side's texts write and the other's do not.
+fn names_at_stake<'a>(change: &'a Change, sides: [&'a Texts; 2]) -> FxHashSet<&'a str> {
+    let (mut names, mut balances) = (search::changed_names(change.delta), FxHashMap::<_, isize>::default());
+    for (texts, step) in sides.into_iter().zip([1, -1]) {
+        for (text, mentions) in texts {
+            // Any edit can move a line into the reach of an exception comment, or out of it.
+            let (file, step) =
+                (hash(text.real), if exceptions::of(text.document).is_empty() { step } else { 2 });
+            for mention in &mentions.paths {
+                let written = hash((&text.document.source[mention.span.clone()], mention.opens_entry));
+                *balances.entry((file, written, &*mention.path)).or_default() += step;
+            }
+        }
+    }
+    names.extend(
+        balances.into_iter().filter(|(_, balance)| *balance != 0).map(|((.., path), _)| file_name(path)),
+    );
+    names
 }
 
 /// The paths for which `is_wanted` holds and that nothing in the snapshot accounts for, with their namesakes.
@@ -199,10 +213,11 @@ impl StalePath {
         })
     }
 
-    /// What the snapshot alone shows to be wrong.
-    fn evidently_wrong(&self, side: &Side, texts: &Texts) -> Vec<Finding> {
+    /// What the snapshot alone shows to be wrong, of the paths with one of `names` or else of all.
+    fn evidently_wrong(&self, side: &Side, texts: &Texts, names: Option<&FxHashSet<&str>>) -> Vec<Finding> {
         let snapshot = side.world.snapshot();
         let is_wanted = |text: &Text, mention: &PathMention| match mention.markup {
+            _ if names.is_some_and(|names| !names.contains(file_name(&mention.path))) => false,
             Markup::Link => !shows_how_to_link(text, mention),
             Markup::Code => {
                 mention.path.contains('/')
@@ -301,7 +316,7 @@ impl StalePath {
                 let renamed_to =
                     latest_name(branch, age, &path).filter(|new| side.world.snapshot().node(new).is_some());
                 let (fault, removed_in) =
-                    super::removed_in(branch, age, if renamed_to.is_some() { "moved" } else { "removed" });
+                    removed_in_commit(branch, age, if renamed_to.is_some() { "moved" } else { "removed" });
                 let fate = Fate { base, renamed_to, path };
                 let finding = self.proven(side, named, &namesakes, &fate, &fault)?;
                 Some((

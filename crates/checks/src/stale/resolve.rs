@@ -1,7 +1,7 @@
 //! What a path in a text stands for.
 
 use ctxgate_compare::search::Namesakes;
-use ctxgate_context::{Resolved, Scope, Snapshot, ancestors, file_name, home, join, parent, snapshot::Kind};
+use ctxgate_context::{home, snapshot::Kind};
 
 use super::texts::Text;
 use crate::{

@@ -1,16 +1,11 @@
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
-
 use ctxgate_compare::timeline::{Age, Timeline};
-use ctxgate_context::{Scope, Snapshot, snapshot::Kind};
+use ctxgate_context::snapshot::Kind;
 use ctxgate_policy::Removal;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     code_words::{self, Sightings, has_word, is_code},
+    past::removed_in_commit,
     texts::{NameKind, Text, naming, with_mentions},
 };
 use crate::{conflict::Claims, prelude::*};
@@ -92,7 +87,7 @@ impl StateCheck for StaleSymbol {
         let prove = |branch: &Timeline, dated| {
             let finding = |(age, one, holder): (Age, _, String)| {
                 let (age, holder) = last_holder(branch, one, age, holder);
-                let (fault, removed_in) = super::removed_in(branch, age, "removed from");
+                let (fault, removed_in) = removed_in_commit(branch, age, "removed from");
                 let finding = self.finding(side, one, &format!("{fault} {holder}"));
                 (one, (one.text, Finding { removal: Removal { removed_in, renamed_to: None }, ..finding }))
             };
@@ -105,30 +100,26 @@ impl StateCheck for StaleSymbol {
         proven.into_iter().map(|(_, finding)| finding).collect()
     }
 
-    fn compare<'a>(&self, changes: &'a [Change<'a>]) -> Difference {
-        Difference::against_each(changes, |change| {
-            let (side, older) = (change.newer, change.older.world.snapshot());
-            if side.world.catalog().is_empty() && side.world.paths_outside_layout().is_empty() {
-                return Difference::default();
-            }
-            let removed = code_words::removed(older, side.world.snapshot(), change.delta);
-            if removed.is_empty() {
-                return Difference::default();
-            }
-            let texts = naming(side, NameKind::Symbol, removed.keys().map(String::as_str).collect());
-            let is_concerned =
-                |one: &Use| removed.contains_key(one.name) && one.text.had_line(change, &one.span);
-            let mut uses: Vec<Use> = uses(texts).filter(is_concerned).collect();
-            // A symbol that leaves one file has most often gone to another of the same change.
-            let written =
-                change.delta.iter().filter(|changed| matches!(changed.after, Some((Kind::File, _))));
-            keep_absent(side, &mut uses, &written.map(|changed| &*changed.path).collect::<Vec<_>>());
-            drop_libraries(side, &mut uses, |one| one.text);
-            let finding = |one: &Use| {
-                self.finding(side, one, &format!("which this change removes from {}", removed[one.name]))
-            };
-            Difference::only_new(uses.iter().map(finding).collect())
-        })
+    fn compare_one(&self, change: &Change) -> Difference {
+        let (side, older) = (change.newer, change.older.world.snapshot());
+        if side.world.catalog().is_empty() && side.world.paths_outside_layout().is_empty() {
+            return Difference::default();
+        }
+        let removed = code_words::removed(older, side.world.snapshot(), change.delta);
+        if removed.is_empty() {
+            return Difference::default();
+        }
+        let texts = naming(side, NameKind::Symbol, removed.keys().map(String::as_str).collect());
+        let is_concerned = |one: &Use| removed.contains_key(one.name) && one.text.had_line(change, &one.span);
+        let mut uses: Vec<Use> = uses(texts).filter(is_concerned).collect();
+        // A symbol that leaves one file has most often gone to another of the same change.
+        let written = change.delta.iter().filter(|changed| matches!(changed.after, Some((Kind::File, _))));
+        keep_absent(side, &mut uses, &written.map(|changed| &*changed.path).collect::<Vec<_>>());
+        drop_libraries(side, &mut uses, |one| one.text);
+        let finding = |one: &Use| {
+            self.finding(side, one, &format!("which this change removes from {}", removed[one.name]))
+        };
+        Difference::only_new(uses.iter().map(finding).collect())
     }
 }
 

@@ -2,20 +2,16 @@
 
 use std::{
     collections::VecDeque,
-    ops::Range,
     sync::{
-        Arc, Mutex, PoisonError,
+        Mutex, PoisonError,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
 };
 
 use aho_corasick::AhoCorasick;
 use ctxgate_compare::hash;
-use ctxgate_context::{
-    AbsPath, Document, FileId, Instructions, Scope, document::lines, file_name, memory::Note, snapshot::Node,
-};
+use ctxgate_context::{Instructions, document::lines, memory::Note, snapshot::Node};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use crate::{
     prelude::*,

@@ -1,53 +1,45 @@
 //! The paragraphs, list items and table rows in which two versions of a text differ.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{borrow::Cow, hash::Hash};
 
-use ctxgate_context::{
-    Document,
-    document::{Part, lines},
-};
-use rustc_hash::FxHashMap;
+use crate::prelude::*;
+use ctxgate_compare::hash;
+use ctxgate_context::document::{Part, lines};
 
 /// The visible text of two versions. Of a section that both have, a large document keeps only the heading.
 pub fn changed_sections(versions: [&Document; 2]) -> [Cow<'_, str>; 2] {
-    if versions.iter().any(|version| version.parts().is_empty()) {
-        return versions.map(Document::visible);
-    }
-    let mut balance: FxHashMap<_, isize> = FxHashMap::default();
-    for (version, step) in versions.iter().zip([1, -1]) {
-        version
-            .parts()
-            .iter()
-            .for_each(|part| *balance.entry(Arc::as_ptr(&part.document)).or_default() += step);
-    }
-    let shorten =
-        |section: &[Part]| match section.iter().all(|part| balance[&Arc::as_ptr(&part.document)] == 0) {
-            true if section[0].start > 0 => lines(&section[0].document.source).take(1).collect::<String>(),
-            _ => section.iter().map(|part| part.document.visible()).collect(),
-        };
-    versions.map(|version| {
-        version.parts().chunk_by(|_, next| !next.document.source.starts_with('#')).map(shorten).collect()
+    let sections =
+        versions.map(|version| version.parts().chunk_by(|_, next| !next.document.source.starts_with('#')));
+    let key = |section: &[Part]| hash(Vec::from_iter(section.iter().map(|part| Arc::as_ptr(&part.document))));
+    let changed = FxHashSet::from_iter(
+        differing(sections.clone().map(|all| all.map(key).collect()), |_| false).concat(),
+    );
+    let shorten = |section: &[Part]| match &section[0].document.source {
+        first if first.starts_with('#') && !changed.contains(&key(section)) => {
+            lines(first).take(1).collect::<String>()
+        }
+        _ => section.iter().map(|part| part.document.visible()).collect(),
+    };
+    [0, 1].map(|at| match versions[at].parts() {
+        [] => versions[at].visible(),
+        _ => sections[at].clone().map(shorten).collect(),
     })
 }
 
-/// For each version, in order: its blocks that the other lacks, and those that `is_kept` anyway.
-pub fn differing(versions: [&str; 2], is_kept: impl Fn(&str) -> bool) -> [Vec<&str>; 2] {
-    let (mut numbers, mut balances) = (FxHashMap::default(), Vec::<isize>::new());
-    let mut count = |block, step| {
-        let number = *numbers.entry(block).or_insert(balances.len());
-        balances.resize(numbers.len(), 0);
-        balances[number] += step;
-        (block, number)
-    };
-    let both = [(versions[0], 1), (versions[1], -1)]
-        .map(|(text, step)| Vec::from_iter(split(text).into_iter().map(|block| count(block, step))));
-    both.map(|blocks| {
-        blocks
-            .into_iter()
-            .filter(|&(block, number)| balances[number] != 0 || is_kept(block))
-            .map(|(block, _)| block)
-            .collect()
-    })
+/// For each version, in order: its items that the other has less or more often, and those that `is_kept` anyway.
+pub fn differing<T: Copy + Eq + Hash>(versions: [Vec<T>; 2], is_kept: impl Fn(T) -> bool) -> [Vec<T>; 2] {
+    let (mut numbers, mut counts) = (FxHashMap::default(), Vec::<[usize; 2]>::new());
+    let numbered = [0, 1].map(|version| {
+        let number = |&item: &T| {
+            let number = *numbers.entry(item).or_insert(counts.len());
+            counts.resize(numbers.len(), [0, 0]);
+            counts[number][version] += 1;
+            (item, number)
+        };
+        Vec::from_iter(versions[version].iter().map(number))
+    });
+    let is_wanted = |&(item, number): &(T, usize)| counts[number][0] != counts[number][1] || is_kept(item);
+    numbered.map(|items| items.into_iter().filter(is_wanted).map(|(item, _)| item).collect())
 }
 
 /// The rest of a line that starts an item of a numbered list.
@@ -57,7 +49,7 @@ pub fn after_number(line: &str) -> Option<&str> {
 }
 
 /// A block ends at a blank line, and before a line that starts with a mark such as `-`, `1.`, `|` or `#`.
-fn split(text: &str) -> Vec<&str> {
+pub fn split(text: &str) -> Vec<&str> {
     let (mut blocks, mut start, mut at, mut was_blank) = (Vec::new(), 0, 0, false);
     for line in lines(text) {
         let (is_blank, is_marked) =

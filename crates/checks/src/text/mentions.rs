@@ -1,15 +1,14 @@
 //! The paths, symbols and commands that a document names. Most of what looks like a path is none, so a check
 //! has to prove that from the repository.
 
-use std::{ops::Range, sync::Arc};
-
-use ctxgate_context::{Document, document::shifted};
+use ctxgate_context::document::shifted;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::{
     commands::{self, Command},
     trees,
 };
+use crate::prelude::*;
 
 /// No more of one file are looked at.
 const MAX_MENTIONS: usize = 20_000;

@@ -1,8 +1,9 @@
 //! Splits a document into paragraphs, list items and blocks, to find those that load twice.
 
-use std::{hash::Hasher, ops::Range};
+use std::hash::Hasher;
 
-use ctxgate_context::{Document, document::lines};
+use crate::prelude::*;
+use ctxgate_context::document::lines;
 use rustc_hash::FxHasher;
 
 /// Shorter passages repeat by chance: labels, commands, table rows.

@@ -1,13 +1,8 @@
 //! What other crates work out from a document, kept with it so that each distinct text is read once.
 
-use std::{
-    any::{Any, TypeId},
-    sync::{Arc, Mutex, OnceLock, PoisonError},
-};
+use std::any::{Any, TypeId};
 
-use rayon::prelude::*;
-
-use super::Document;
+use crate::prelude::*;
 
 type Slot = Arc<dyn Any + Send + Sync>;
 
@@ -17,7 +12,7 @@ pub(super) struct Derived(Mutex<Vec<(TypeId, usize, Slot)>>);
 
 impl Document {
     fn slot<T: Send + Sync + 'static>(&self, variant: usize) -> Arc<OnceLock<Arc<T>>> {
-        let mut slots = self.derived.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = lock(&self.derived.0);
         let known = slots.iter().find(|(kind, own, _)| (*kind, *own) == (TypeId::of::<T>(), variant));
         known.and_then(|(.., slot)| slot.clone().downcast().ok()).unwrap_or_else(|| {
             let slot = Arc::<OnceLock<Arc<T>>>::default();
@@ -29,7 +24,7 @@ impl Document {
     /// Frees what has been put together from its parts, for a version that is unlikely to be looked at again.
     pub fn forget(&self) {
         if self.parts.get().is_some_and(|parts| !parts.is_empty()) {
-            self.derived.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+            lock(&self.derived.0).clear();
         }
     }
 

@@ -1,11 +1,7 @@
 //! Keeps one [`Document`] for each distinct content, across snapshots and worktrees.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-use rustc_hash::FxHashMap;
-
-use super::{Document, decode};
-use crate::snapshot::{Content, ObjectId};
+use crate::prelude::*;
+use crate::snapshot::Content;
 
 type Shelf<K> = Mutex<FxHashMap<K, Arc<OnceLock<Arc<Document>>>>>;
 
@@ -34,7 +30,7 @@ impl Library {
     }
 
     pub(crate) fn has(&self, id: &ObjectId) -> bool {
-        self.by_id.lock().unwrap_or_else(PoisonError::into_inner).contains_key(id)
+        lock(&self.by_id).contains_key(id)
     }
 }
 
@@ -43,6 +39,6 @@ fn shelved<K: std::hash::Hash + Eq>(
     key: K,
     parse: impl FnOnce() -> Arc<Document>,
 ) -> Arc<Document> {
-    let slot = shelf.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+    let slot = lock(shelf).entry(key).or_default().clone();
     slot.get_or_init(parse).clone()
 }

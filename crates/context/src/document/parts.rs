@@ -3,15 +3,12 @@
 //! A history has hundreds of versions of one large file, and each differs from the last in a few lines. Equal
 //! parts are one [`Document`], so what is derived from a part is worked out once for all versions.
 
-use std::{
-    ops::Range,
-    sync::{Arc, LazyLock, Mutex, PoisonError},
-};
+use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
-use rustc_hash::FxHashMap;
 
-use super::{Document, lines, markdown::with_plain_tags};
+use super::{lines, markdown::with_plain_tags};
+use crate::prelude::*;
 
 /// A smaller text is read whole.
 pub(crate) const LARGE: usize = 8 * 1024;
@@ -46,18 +43,17 @@ pub(crate) fn cuts(text: &str, from: usize) -> impl Iterator<Item = usize> {
 /// Empty if the text is small, or if what stands in one part could change how another is read.
 pub(super) fn split(source: &str, body_start: usize) -> Vec<Part> {
     static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
-    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     if source.len() < LARGE {
         return Vec::new();
     }
     let bounds = Vec::from_iter([0].into_iter().chain(cuts(source, body_start)).chain([source.len()]));
     let part = |bounds: &[usize]| {
         let text = &source[bounds[0]..bounds[1]];
-        let seen = known().get(text).cloned();
+        let seen = lock(&KNOWN).get(text).cloned();
         let document = seen.unwrap_or_else(|| {
             let document = Arc::new(Document::parse_whole(text.into()));
             let checked = stands_alone(&document).then(|| document.clone());
-            known().entry(document.source.clone()).or_insert(checked).clone()
+            lock(&KNOWN).entry(document.source.clone()).or_insert(checked).clone()
         });
         Some(Part { start: bounds[0], document: document? })
     };

@@ -26,8 +26,12 @@ pub fn may_hold_catalogued(text: &[u8]) -> bool {
 /// Whether `path` has the name of an instruction file that is meant for the whole team.
 pub fn is_shared_instruction_file(path: &str) -> bool {
     let name = path::file_name(path);
-    let is_rule =
-        || name.ends_with(".md") && format!("/{path}").contains(&format!("/{}", claude::RULES_PATH));
+    let starts_rules = |(at, _): (usize, &str)| at == 0 || path[..at].ends_with('/');
+    let is_rule = || {
+        name.ends_with(".md")
+            && path.contains(claude::RULES_PATH)
+            && path.match_indices(claude::RULES_PATH).any(starts_rules)
+    };
     matches!(name, claude::INSTRUCTIONS | claude::AGENTS) || is_rule() && !name.contains(".local.")
 }
 

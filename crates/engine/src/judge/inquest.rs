@@ -2,7 +2,7 @@
 
 use ctxgate_compare::{Baseline, Change, Side};
 use ctxgate_context::{Context, home};
-use ctxgate_policy::Masked;
+use ctxgate_policy::{Masked, is_credential_file};
 
 use super::packing;
 use crate::prelude::*;
@@ -35,7 +35,7 @@ impl<'a> Inquest<'a> {
             side.is_prose(id)
                 && side.is_live(id)
                 && !gate.policy.ignore.contains(&world.show(id), false)
-                && !names[id.index()].iter().any(|name| Secrets::fill(name))
+                && !names[id.index()].iter().any(|name| is_credential_file(name))
         };
         let is_asked: Vec<bool> = world.layout().file_ids().map(is_asked).collect();
         let edited: Option<BTreeSet<FileId>> =

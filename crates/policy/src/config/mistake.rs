@@ -6,8 +6,8 @@ use crate::words::nearest;
 
 pub(super) type Mistake = (Range<usize>, String);
 
-const TOP_KEYS: [&str; 4] = ["min-version", "name", "agents-md", "ignore"];
-const LIMITS: [&str; 5] = ["launch", "read", "growth", "tolerance", "file-lines"];
+const TOP_KEYS: [&str; 5] = ["min-version", "name", "agents-md", "context-window", "ignore"];
+const LIMITS: [&str; 6] = ["launch", "read", "listing", "growth", "tolerance", "file-lines"];
 
 pub(super) fn mistake(source: &str, error: &toml::de::Error) -> Mistake {
     let span = error.span().unwrap_or_default();

@@ -3,6 +3,7 @@
 use ctxgate_context::{
     Area, Context, Explain, History, Load, Reason, Resolved, Session, Skip, Step, pattern::Name,
 };
+use ctxgate_policy::is_credential_file;
 
 use super::{files::File, pool::Pool};
 use crate::{
@@ -155,7 +156,7 @@ impl<'a> Contexts<'a> {
                 let link = Secrets::mask(&self.world.view().show(&load.path));
                 reason += &format!(", through the link {link}");
                 self.tables.links.add((link, self.files.add(load.file)));
-                self.secretly_named.extend(Secrets::fill(&load.path).then_some(load.file));
+                self.secretly_named.extend(is_credential_file(&load.path).then_some(load.file));
             }
             let depth = load.chain(all.clone()).len();
             let loaded = Loaded(self.files.add(load.file), self.tables.reasons.add(reason), depth);

@@ -1,6 +1,7 @@
 //! What the map says about one instruction file, and what it must not say.
 
 use ctxgate_context::{Scope, document::Section};
+use ctxgate_policy::is_credential_file;
 
 use crate::{model::Scan, prelude::*};
 
@@ -47,7 +48,7 @@ impl File {
     pub fn new(scan: &Scan, id: FileId, has_secret_name: bool) -> Self {
         let world = scan.world;
         let (document, path) = (world.document(id), world.show(id));
-        let withheld = if has_secret_name || Secrets::fill(&path) {
+        let withheld = if has_secret_name || is_credential_file(&path) {
             Some(Withheld::Credentials)
         } else {
             world.is_personal(id).then_some(Withheld::Personal)

@@ -1,8 +1,10 @@
 //! Recognises instructions that are out of force: old rules, rejected options, and samples of a rule.
 
-use super::walker::LONGEST_LABEL;
 use crate::prelude::*;
 use crate::text::WordKinds;
+
+/// More words than this before a colon are a clause.
+pub(super) const LONGEST_LABEL: usize = 7;
 
 /// A cheap test that most blocks fail. Only the others need the tests on sentences here.
 pub(super) fn is_possible(kinds: WordKinds) -> bool {

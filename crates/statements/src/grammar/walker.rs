@@ -6,14 +6,14 @@ use super::cases;
 use super::departure::{self, Departure};
 use super::directive::{Force, Phrase};
 use super::frame::{Frame, Tone};
-use super::lapse;
+use super::lapse::{self, LONGEST_LABEL};
 use crate::key::{stem, stems};
 use crate::text::{Block, BlockKind, Blocks, Token, WordKinds, cells, lines, tokenize};
 use crate::vocabulary::{Class, Lexicon};
 
 /// A longer sentence is a table of data or a run-on, and is not read. This also bounds the parser's cost.
 pub(crate) const LONGEST_SENTENCE: usize = 120;
-pub(super) const LONGEST_LABEL: usize = 7;
+
 /// A bold line on its own is a heading below every real one.
 const BOLD_LEVEL: usize = 7;
 const SHELLS: &[&str] = &["", "bash", "sh", "shell", "zsh", "console", "terminal", "fish", "powershell"];

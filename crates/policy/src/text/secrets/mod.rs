@@ -137,11 +137,6 @@ impl Secrets {
         Self::find(text).mask_part(text, 0..text.len())
     }
 
-    /// Whether the file at `path` is nothing but credentials.
-    pub fn fill(path: &str) -> bool {
-        is_credential_file(path)
-    }
-
     /// A part of the text that these were found in, with each of their lines masked.
     pub fn mask_part(&self, text: &str, part: Range<usize>) -> String {
         let (mut masked, mut at) = (String::new(), part.start);
