@@ -14,6 +14,27 @@ const TOKENIZER: ClaudeTokenizer = ClaudeTokenizer::new(ClaudeVersion::V5_5);
 /// The tokenizer counts a whole message. One letter is one token, so the rest is the message's frame.
 static FRAME: LazyLock<usize> = LazyLock::new(|| TOKENIZER.token_count("a") - 1);
 
+/// A place at which a text is cut for counting. No token reaches across one, so any word will do for the other side.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Seam {
+    None,
+    /// Before a heading or a list item.
+    Line,
+    /// Before a sentence that starts with a T, which is about one in four of them.
+    Sentence,
+}
+
+impl Seam {
+    /// For the text before it, and for the text after it.
+    fn stand_ins(self) -> [&'static str; 2] {
+        match self {
+            Self::None => ["", ""],
+            Self::Line => ["a\n", "-"],
+            Self::Sentence => ["a. ", "The"],
+        }
+    }
+}
+
 /// A number of Claude's tokens.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
@@ -26,27 +47,27 @@ impl Tokens {
         if text.len() < LARGE { Self::count_whole(text) } else { Self::count_in_parts(text) }
     }
 
-    /// A history has hundreds of versions of one large file, which share nearly all their parts. No token
-    /// reaches from a line's end to a mark at the start of the next, so a letter can stand in for a neighbour.
+    /// A history has hundreds of versions of one large file, which share nearly all their parts.
     pub(crate) fn count_in_parts(text: &str) -> Self {
-        type Counts = FxHashMap<Box<str>, Tokens>;
-        // One table each for a part that is the whole, the first, the last or an inner one.
-        static KNOWN: LazyLock<Mutex<[Counts; 4]>> = LazyLock::new(Mutex::default);
-        static SEAM: LazyLock<Tokens> = LazyLock::new(|| Tokens::count_whole("a\n-"));
-        let (mut total, mut start) = (Self(0), 0);
-        for end in cuts(text, 0).chain([text.len()]) {
-            let (part, follows, is_followed) = (&text[start..end], start > 0, end < text.len());
-            let table = 2 * usize::from(follows) + usize::from(is_followed);
-            let cached = lock(&KNOWN)[table].get(part).copied();
-            let own = cached.unwrap_or_else(|| {
-                let own = Self::count_whole(
-                    &[if follows { "a\n" } else { "" }, part, if is_followed { "-" } else { "" }].concat(),
-                );
-                lock(&KNOWN)[table].insert(part.into(), own);
-                own
-            });
-            total = (total + own).over(if follows { *SEAM } else { Self(0) });
-            start = end;
+        /// For each seam before a part and each after it, the counts by the part's text.
+        type Known = FxHashMap<[Seam; 2], FxHashMap<Box<str>, Tokens>>;
+        static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+        let sentences = memchr::memmem::find_iter(text.as_bytes(), ". T").map(|at| (at + 2, Seam::Sentence));
+        let mut ends = Vec::from_iter(cuts(text, 0).map(|at| (at, Seam::Line)).chain(sentences));
+        ends.sort_by_key(|(at, _)| *at);
+        let (mut total, mut start, mut before) = (Self(0), 0, Seam::None);
+        for (end, after) in ends.into_iter().chain([(text.len(), Seam::None)]) {
+            let (part, seams) = (&text[start..end], [before, after]);
+            let cached = lock(&KNOWN).entry(seams).or_default().get(part).copied();
+            total = total
+                + cached.unwrap_or_else(|| {
+                    let framed =
+                        Self::count_whole(&[before.stand_ins()[0], part, after.stand_ins()[1]].concat());
+                    let own = framed.over(Self::count_whole(&before.stand_ins().concat()));
+                    lock(&KNOWN).entry(seams).or_default().insert(part.into(), own);
+                    own
+                });
+            (start, before) = (end, after);
         }
         total
     }
@@ -117,7 +138,10 @@ mod tests {
 
     #[test]
     fn parts_add_up_to_the_whole() {
-        const PIECES: [&str; 25] = [
+        const PIECES: [&str; 28] = [
+            ". T",
+            ". The",
+            "he",
             "\n- ",
             "\n- `a` b\n",
             "\n## Word",

@@ -107,31 +107,32 @@ impl Objects {
         let Handle { odb, others, buffer, inflate, repeated } = &mut *self.handle();
         let odb = others.iter().find(|other| other.exists(&id)).unwrap_or(odb);
         let packs = || self.packs.get_or_init(|| Packs::open(&self.objects_dirs, self.hash));
-        if kind == Kind::Blob && packs().read(&id, inflate, buffer).is_some() {
-            return Ok(Some(then(buffer)));
-        }
         if let Some(Some(bytes)) = repeated.get(&key).filter(|_| kind == Kind::Tree) {
             return Ok(Some(then(bytes)));
         }
         if kind == Kind::Tree && id.is_empty_tree() {
             return Ok(Some(then(&[])));
         }
-        if kind == Kind::Blob
-            && odb.try_header(&id).map_err(corrupt)?.ok_or_else(missing)?.size > limits::FILE_BYTES
-        {
-            return Ok(None);
-        }
-        let object = odb.try_find(&id, buffer).map_err(corrupt)?.ok_or_else(missing)?;
-        if object.kind != kind {
-            return Err(format!("the object {id} is a {}, not a {kind}", object.kind));
-        }
-        if kind == Kind::Tree && object.data.len() < 1024 {
+        let data = if packs().read(&id, kind, inflate, buffer).is_some() {
+            &buffer[..]
+        } else {
+            if kind == Kind::Blob
+                && odb.try_header(&id).map_err(corrupt)?.ok_or_else(missing)?.size > limits::FILE_BYTES
+            {
+                return Ok(None);
+            }
+            match odb.try_find(&id, buffer).map_err(corrupt)?.ok_or_else(missing)? {
+                object if object.kind == kind => object.data,
+                object => return Err(format!("the object {id} is a {}, not a {kind}", object.kind)),
+            }
+        };
+        if kind == Kind::Tree && data.len() < 1024 {
             if repeated.len() == MAX_REPEATED {
                 repeated.clear();
             }
-            repeated.entry(key).and_modify(|bytes| *bytes = Some(object.data.into())).or_insert(None);
+            repeated.entry(key).and_modify(|bytes| *bytes = Some(data.into())).or_insert(None);
         }
-        Ok(Some(then(object.data)))
+        Ok(Some(then(data)))
     }
 
     /// Whether the environment names stores that gix's own view of the repository lacks.

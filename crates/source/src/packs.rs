@@ -1,6 +1,6 @@
-//! A quick way to the blobs in packs.
+//! A quick way to the objects in packs.
 //!
-//! Git stores similar files as chains of up to 50 deltas on one base. gix keeps only the blob that it was asked
+//! Git stores similar files as chains of up to 50 deltas on one base. gix keeps only the object that it was asked
 //! for, so each file of a chain unpacks the base and most deltas anew. Here every link is kept, for all threads.
 
 use std::{
@@ -44,18 +44,18 @@ impl Packs {
         }
     }
 
-    /// Puts a blob into `out`. `None` for one that is elsewhere, very large or damaged, which is left to gix.
-    pub fn read(&self, id: &gix::oid, inflate: &mut Inflate, out: &mut Vec<u8>) -> Option<()> {
+    /// Puts an object into `out`. `None` for one that is elsewhere, very large or damaged, which is left to gix.
+    pub fn read(&self, id: &gix::oid, kind: Kind, inflate: &mut Inflate, out: &mut Vec<u8>) -> Option<()> {
         let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         let (number, pack, mut offset) =
             (0..).zip(&self.bundles).find_map(|(number, Bundle { pack, index })| {
                 Some((number, pack, index.pack_offset_at_index(index.lookup(id)?)))
             })?;
         let mut chain = Vec::new();
-        while recent().get(number, offset, out).is_none() {
+        while recent().get(number, offset, out).is_none_or(|(own, _)| own != kind) {
             let (_, entry) = chain.push_mut((offset, pack.entry(offset).ok()?));
             offset = match entry.header {
-                Header::Blob => break,
+                header if header.as_kind() == Some(kind) => break,
                 Header::OfsDelta { base_distance: distance @ 1.. } => {
                     entry.checked_base_pack_offset(distance)?
                 }
@@ -64,12 +64,15 @@ impl Packs {
             // For a delta that names its base by id, gix asks its caller for that, and follows no chain itself.
             entry.header = Header::RefDelta { base_id: id.to_owned() };
         }
+        // A walk reads most trees only once.
+        let is_kept = kind == Kind::Blob || chain.iter().any(|(_, entry)| entry.header.is_delta());
         for (offset, entry) in chain.into_iter().rev() {
-            let base = |_: &gix::oid, out: &mut Vec<u8>| {
-                Ok(Some(ResolvedBase::OutOfPack { kind: Kind::Blob, end: out.len() }))
-            };
+            let base =
+                |_: &gix::oid, out: &mut Vec<u8>| Ok(Some(ResolvedBase::OutOfPack { kind, end: out.len() }));
             pack.decode_entry(entry, out, inflate, &base, &mut Never).ok()?;
-            recent().put(number, offset, out, Kind::Blob, 0);
+            if is_kept {
+                recent().put(number, offset, out, kind, 0);
+            }
         }
         Some(())
     }

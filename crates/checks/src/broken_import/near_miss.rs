@@ -24,10 +24,10 @@ pub(super) fn candidates(document: &Document) -> Arc<Vec<Candidate>> {
         if !document.has_at_sign {
             return Vec::new();
         }
+        let read = |part: &Document| if part.has_at_sign { verbatim(&part.visible()) } else { Vec::new() };
         let shift =
             |all: &mut Vec<_>, own: &Vec<_>, start| all.extend(own.iter().map(|span| shifted(span, start)));
-        let (visible, hidden) =
-            (document.visible(), document.read_in_parts(|part| verbatim(&part.visible()), shift));
+        let (visible, hidden) = (document.visible(), document.read_in_parts(read, shift));
         let is_in_prose = |at: &usize| {
             !hidden.get(hidden.partition_point(|part| part.end <= *at)).is_some_and(|part| part.contains(at))
         };

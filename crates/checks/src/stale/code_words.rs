@@ -118,10 +118,10 @@ impl Sightings {
         let is_done = AtomicBool::new(symbols.is_empty());
         let sightings = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let search = |path: &str, bytes: &[u8]| {
-            // A few words are sooner looked for than a file is split into all of its own.
+            // A few words are sooner looked for than a long text is split into all of its own.
             let few = wanted.keys().copied().filter(|word| is_text(bytes) && has_word(bytes, word));
             let found: &mut dyn Iterator<Item = &[u8]> =
-                if symbols.len() <= 16 { &mut { few } } else { &mut words(bytes) };
+                if symbols.len() <= 16 && bytes.len() > 256 { &mut { few } } else { &mut words(bytes) };
             for word in found.filter(|word| {
                 wanted.get(word).is_some_and(|open| open.load(Relaxed) && open.swap(false, Relaxed))
             }) {
@@ -137,25 +137,28 @@ impl Sightings {
         let seen: Vec<String> =
             symbols.iter().filter_map(|symbol| sightings().get(*symbol).cloned()).collect();
         seen.iter().map(String::as_str).chain(likely.iter().copied()).for_each(read);
+        // A symbol is sooner found in a file of the same language than in a picture or a lock file.
+        let (endings, mut others) =
+            (FxHashSet::from_iter(likely.iter().map(|path| extension(path))), Vec::new());
         let mut pending = vec![snapshot.root()];
         while !pending.is_empty() && !is_done.load(Relaxed) {
-            let entries = pending
-                .par_iter()
-                .flat_map(|dir| snapshot.list(dir).iter().map(|entry| (dir, entry)).collect::<Vec<_>>());
-            let below = entries.filter_map(|(dir, (name, node))| {
-                search(&dir.path, name.as_bytes());
-                match node {
-                    Node::File(Some(id)) if !snapshot.is_at_hand(*id) => {
-                        wanted.values().for_each(|open| open.store(false, Relaxed));
-                        is_done.store(true, Relaxed);
+            let listings = Vec::from_par_iter(pending.par_drain(..).map(|dir| (dir, snapshot.list(dir))));
+            let mut files = Vec::new();
+            for (dir, listing) in listings {
+                for (name, node) in listing.iter() {
+                    search(&dir.path, name.as_bytes());
+                    pending.extend(node.as_dir());
+                    match node {
+                        Node::File(Some(id)) if !snapshot.is_at_hand(*id) => return FxHashSet::default(),
+                        Node::File(_) if endings.contains(&extension(name)) => files.push((dir, name)),
+                        Node::File(_) => others.push((dir, name)),
+                        _ => {}
                     }
-                    Node::File(_) => read(&dir.path_of(name)),
-                    _ => {}
                 }
-                node.as_dir()
-            });
-            pending = below.collect();
+            }
+            files.par_iter().for_each(|(dir, name)| read(&dir.path_of(name)));
         }
+        others.par_iter().for_each(|(dir, name)| read(&dir.path_of(name)));
         symbols.iter().copied().filter(|symbol| wanted[symbol.as_bytes()].load(Relaxed)).collect()
     }
 }

@@ -210,5 +210,5 @@ impl<'a> Codex<'a> {
 }
 
 fn is_blank(bytes: &[u8]) -> bool {
-    lossy(bytes).trim().is_empty()
+    !bytes.iter().any(u8::is_ascii_graphic) && lossy(bytes).trim().is_empty()
 }
