@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use ctxgate_compare::{Baseline, timeline::Timeline};
 
 use crate::prelude::*;
-use crate::{cures, memory, warm_up};
+use crate::{cures, memory};
 
 /// A check that is done, before it becomes a report.
 #[derive(Default)]
@@ -52,9 +52,7 @@ pub fn staged(workspace: &'static Workspace, extra: Extra) -> Result<Checked> {
     let index = || (repository.index(), is_decoded.store(true, Relaxed)).0;
     let parents = || {
         let parents = repository.pending_parents();
-        if let Ok([head, ..]) = parents.as_deref() {
-            warm_up::read_instructions(&repository.snapshot(head), &workspace.library, &is_decoded);
-        }
+        repository.warm_up(&workspace.library, || is_decoded.load(Relaxed));
         parents
     };
     let (index, parents) = rayon::join(index, parents);

@@ -27,7 +27,7 @@ pub mod scan;
 pub mod slim;
 pub mod tasks;
 pub mod tighten;
-mod warm_up;
+
 mod workspace;
 
 pub use comparison::{Comparison, Version};

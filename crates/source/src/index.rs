@@ -1,10 +1,10 @@
 //! A directory of the index: a range of its sorted entries.
 
-use std::{ops::Range, path::Path, sync::Arc};
+use std::ops::Range;
 
 use ctxgate_context::{
     document::lossy,
-    snapshot::{Content, Entries, Node, ObjectId, Source, is_catalogued, may_hold_catalogued},
+    snapshot::{Entries, Source, is_catalogued, may_hold_catalogued},
 };
 use gix::index::{
     Entry,
@@ -14,10 +14,9 @@ use gix::index::{
 use rayon::prelude::*;
 
 use crate::{
-    Error,
     commit::TreeDir,
-    describe,
     objects::{Objects, padded},
+    prelude::*,
 };
 
 pub(crate) struct Index {
@@ -183,30 +182,33 @@ impl Source for IndexDir {
 
     fn notable_paths(&self) -> Option<Vec<String>> {
         let file = &self.index.file;
+        if file.is_sparse() && self.entries().iter().any(|entry| entry.mode == Mode::DIR) {
+            return None;
+        }
+        // The paths of neighbours lie side by side in memory, unless they come from a split index.
+        let is_shared = |other: fs::DirEntry| other.file_name().to_string_lossy().starts_with("sharedindex.");
+        let may_be_split = fs::read_dir(file.path().with_file_name("."))
+            .map_or(true, |beside| beside.flatten().any(is_shared));
         let may_hold = |text: &mut Vec<u8>, run: &[Entry]| {
-            // The paths of neighbours lie side by side in memory, unless they come from a split index.
-            let base = file.path_backing().as_ptr().addr();
-            let spans = run.iter().map(|entry| entry.path(file).as_ptr_range());
-            let (start, end) = spans.fold((usize::MAX, 0), |(start, end), own| {
-                (start.min(own.start.addr() - base), end.max(own.end.addr() - base))
-            });
-            end - start > 1 << 16 || {
-                text.clear();
-                text.extend(file.path_backing()[start..end].iter().map(u8::to_ascii_lowercase));
-                may_hold_catalogued(text)
-            }
+            let offset = |at: *const u8| at.addr() - file.path_backing().as_ptr().addr();
+            let (first, last) =
+                (run[0].path(file).as_ptr_range(), run[run.len() - 1].path(file).as_ptr_range());
+            text.clear();
+            text.extend(
+                file.path_backing()[offset(first.start)..offset(last.end)].iter().map(u8::to_ascii_lowercase),
+            );
+            may_hold_catalogued(text)
+        };
+        let is_wanted = |entry: &&Entry| {
+            is_catalogued(entry.path(file)) && is_staged(entry) && entry.mode != Mode::COMMIT
         };
         let runs = self.entries().par_chunks(16).with_min_len(256);
-        let runs = runs.map_init(Vec::new, |text, run| {
-            (run.iter().any(|entry| entry.mode == Mode::DIR) || may_hold(text, run)).then_some(run)
-        });
-        let is_wanted = |entry: &&Entry| entry.mode == Mode::DIR || is_catalogued(entry.path(file));
-        let found: Vec<&Entry> = runs.flatten().flat_map_iter(|run| run.iter().filter(is_wanted)).collect();
-        let files = found.iter().filter(|entry| is_staged(entry) && entry.mode != Mode::COMMIT);
-        let mut paths: Vec<String> =
-            files.map(|entry| String::from_utf8_lossy(entry.path(file)).into_owned()).collect();
+        let runs =
+            runs.map_init(Vec::new, |text, run| if may_be_split || may_hold(text, run) { run } else { &[] });
+        let found = runs.flat_map_iter(|run| run.iter().filter(is_wanted));
+        let mut paths: Vec<String> = found.map(|entry| lossy(entry.path(file)).into_owned()).collect();
         paths.dedup();
-        found.iter().all(|entry| entry.mode != Mode::DIR).then_some(paths)
+        Some(paths)
     }
 
     fn id_of(&self, bytes: &[u8]) -> Option<ObjectId> {

@@ -20,6 +20,7 @@ mod project;
 mod revision;
 mod tasks;
 mod walk;
+mod warm_up;
 mod working_tree;
 mod worktrees;
 pub mod write;

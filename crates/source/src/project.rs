@@ -43,7 +43,7 @@ pub struct Repository {
     pub(crate) main_checkout: Option<AbsPath>,
     pub(crate) workdir: Option<AbsPath>,
     pub is_bare: bool,
-    index_path: PathBuf,
+    pub(crate) index_path: PathBuf,
     pub(crate) objects: Arc<Objects>,
     pub(crate) settings: Settings,
     faults: Faults,
