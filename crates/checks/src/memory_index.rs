@@ -15,7 +15,7 @@ declare! {
 pub(super) fn links(index: &Document) -> Vec<(String, Range<usize>)> {
     let all = mentions::of(index);
     let links = all.paths.iter().filter(|mention| mention.markup == mentions::Markup::Link);
-    let mut links: Vec<_> = links.map(|mention| (mention.path.clone(), mention.span.clone())).collect();
+    let mut links: Vec<_> = links.map(|mention| (mention.path.to_string(), mention.span.clone())).collect();
     links.sort_by_key(|(_, span)| span.start);
     links
 }

@@ -1,4 +1,4 @@
-use ctxgate_context::home;
+use ctxgate_context::{home, snapshot::Kind};
 
 use crate::prelude::*;
 use crate::text::{
@@ -14,8 +14,8 @@ declare! {
     ///
     /// In reach are the `package.json`, `Makefile` and `justfile` files above and below the instruction
     /// file, those of examples and templates, and all of them for a command that changes directory or
-    /// workspace. It is silent where there is no such manifest, or where one includes other files or has
-    /// pattern rules or a default.
+    /// workspace. It is silent where there is no such manifest, or where one is a link, includes other files,
+/// or has pattern rules or a default.
     StaleCommand = "stale-command", Warning
 }
 
@@ -52,31 +52,28 @@ fn names_a_directory(side: &Side, id: FileId, command: &Command) -> bool {
     around.into_iter().flatten().any(|text| text.contains("/`"))
 }
 
-/// What the manifests that have been read define. `None` for one that may define anything.
-struct Manifests<'a> {
-    snapshot: &'a Snapshot,
-    read: FxHashMap<String, Option<BTreeSet<String>>>,
+/// The commands that a manifest defines. `None` for one that may define any.
+type Names = Option<BTreeSet<String>>;
+
+/// The manifests of one side that have been read.
+struct Manifests<'s, 'a> {
+    side: &'s Side<'a>,
+    read: FxHashMap<String, Arc<Names>>,
 }
 
-impl Manifests<'_> {
+impl Manifests<'_, '_> {
     fn names(&mut self, path: &str) -> Option<&BTreeSet<String>> {
-        let parse = || {
-            let text = self.snapshot.text(path)?;
-            match runner_of(file_name(path))? {
-                Runner::Package => {
-                    let json: serde_json::Value = serde_json::from_str(&text).ok()?;
-                    Some(
-                        json["scripts"]
-                            .as_object()
-                            .into_iter()
-                            .flat_map(|scripts| scripts.keys().cloned())
-                            .collect(),
-                    )
-                }
-                runner => targets(&text, runner),
-            }
+        let read = || {
+            let (runner, world) = (runner_of(file_name(path))?, self.side.world);
+            world.snapshot().node(path).filter(|node| node.kind() == Kind::File)?;
+            let manifest =
+                Some(world.read(&self.side.absolute(path))).filter(|manifest| !manifest.too_large)?;
+            Some(manifest.derived_as(runner as usize, |manifest| match runner {
+                Runner::Package => scripts(&manifest.source),
+                runner => targets(&manifest.source, runner),
+            }))
         };
-        self.read.entry(path.into()).or_insert_with(parse).as_ref()
+        Option::as_ref(self.read.entry(path.into()).or_insert_with(|| read().unwrap_or_default()))
     }
 
     fn defines(&mut self, path: &str, command: &Command) -> bool {
@@ -84,7 +81,12 @@ impl Manifests<'_> {
     }
 }
 
-fn targets(text: &str, runner: Runner) -> Option<BTreeSet<String>> {
+fn scripts(package: &str) -> Names {
+    let json: serde_json::Value = serde_json::from_str(package).ok()?;
+    Some(json["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys().cloned()).collect())
+}
+
+fn targets(text: &str, runner: Runner) -> Names {
     let (mut names, text) = (BTreeSet::new(), text.replace("\\\r\n", " ").replace("\\\n", " "));
     for line in text.lines().filter(|line| !line.starts_with(['\t', '#'])) {
         let first = line.split_whitespace().next().unwrap_or_default();
@@ -137,7 +139,7 @@ impl StateCheck for StaleCommand {
 
     fn compare_one(&self, change: &Change) -> Difference {
         // A name that a changed manifest defined is a script's, even if it could be a program's.
-        let mut older = Manifests { snapshot: change.older.world.snapshot(), read: FxHashMap::default() };
+        let mut older = Manifests { side: &change.older, read: FxHashMap::default() };
         let changed = change
             .delta
             .iter()
@@ -155,7 +157,7 @@ impl StaleCommand {
     fn find(&self, side: &Side, focus: &Focus, scripts: &BTreeSet<String>) -> Vec<Finding> {
         let (snapshot, files) = (side.world.snapshot(), side.files(focus));
         let all = Document::derive_all(&side.prose_of(&files), 0, mentions::find);
-        let mut manifests = Manifests { snapshot, read: FxHashMap::default() };
+        let mut manifests = Manifests { side, read: FxHashMap::default() };
         let mut open: Vec<(FileId, &Command, &str)> = Vec::new();
         for (&id, mentions) in files.iter().zip(&all).filter(|(_, mentions)| !mentions.commands.is_empty()) {
             let is_memory = side.world.layout().file(id).scope == Scope::Memory;

@@ -87,7 +87,7 @@ impl<'a> Change<'a> {
     pub fn origin(&self, dir: &str) -> Option<&Arc<Area>> {
         let root = &self.newer.world.view().root;
         let with_instructions = || {
-            let dir = root.join(dir);
+            let dir = (!self.renames.moves.is_empty()).then(|| root.join(dir))?;
             let moves = self.renames.moves.iter();
             let (from, rest) = moves
                 .filter_map(|(from, to)| Some((from, to.relative(&dir)?)))

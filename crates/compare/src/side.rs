@@ -184,9 +184,7 @@ impl<'a> Side<'a> {
     /// How many directories `dir` and those under it are.
     pub fn directories_under(&self, dir: &AbsPath) -> usize {
         let snapshot = self.world.snapshot();
-        self.inside(dir)
-            .and_then(|dir| snapshot.dir(dir))
-            .map_or(0, |dir| snapshot.collect(dir, &|_, _| vec![()]).len())
+        self.inside(dir).and_then(|dir| snapshot.dir(dir)).map_or(0, |dir| snapshot.count_dirs(dir))
     }
 
     /// Whether the team means a file to load: the root's settings do not drop it, it is no hidden

@@ -22,7 +22,9 @@ pub fn first_few(names: &[String], most: usize) -> String {
 /// The letters and digits of a text, in lower case. Texts that differ only in white space or markup have
 /// the same.
 pub fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
+    let mut letters = String::with_capacity(text.len());
+    letters.extend(text.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()));
+    letters
 }
 
 /// The name that `wrong` is most likely a slip for.

@@ -1,5 +1,6 @@
 //! The object database, shared by all threads.
 
+use std::borrow::Cow;
 use std::{
     path::PathBuf,
     sync::{Mutex, MutexGuard, OnceLock, PoisonError},
@@ -99,7 +100,12 @@ impl Objects {
     }
 
     /// Hands an object's bytes to `then`, unless it is a blob that is too large.
-    fn with<T>(&self, id: ObjectId, kind: Kind, then: impl FnOnce(&[u8]) -> T) -> Result<Option<T>, String> {
+    fn with<T>(
+        &self,
+        id: ObjectId,
+        kind: Kind,
+        then: impl FnOnce(Cow<[u8]>) -> T,
+    ) -> Result<Option<T>, String> {
         self.fetch_missing(&mut std::iter::once(id))?;
         let (key, id) = (id, self.unpadded(id));
         let corrupt = |error: gix::Error| format!("the object {id} is corrupt: {}", describe(&error));
@@ -108,12 +114,15 @@ impl Objects {
         let odb = others.iter().find(|other| other.exists(&id)).unwrap_or(odb);
         let packs = || self.packs.get_or_init(|| Packs::open(&self.objects_dirs, self.hash));
         if let Some(Some(bytes)) = repeated.get(&key).filter(|_| kind == Kind::Tree) {
-            return Ok(Some(then(bytes)));
+            return Ok(Some(then(bytes.into())));
         }
         if kind == Kind::Tree && id.is_empty_tree() {
-            return Ok(Some(then(&[])));
+            return Ok(Some(then(Cow::default())));
         }
         let data = if packs().read(&id, kind, inflate, buffer).is_some() {
+            if kind == Kind::Blob {
+                return Ok(Some(then(std::mem::take(buffer).into())));
+            }
             &buffer[..]
         } else {
             if kind == Kind::Blob
@@ -132,7 +141,7 @@ impl Objects {
             }
             repeated.entry(key).and_modify(|bytes| *bytes = Some(data.into())).or_insert(None);
         }
-        Ok(Some(then(data)))
+        Ok(Some(then(data.into())))
     }
 
     /// Whether the environment names stores that gix's own view of the repository lacks.
@@ -143,7 +152,7 @@ impl Objects {
     /// The id and bytes of the commit that `id` is, or that it is a tag of.
     pub fn commit(&self, mut id: gix::ObjectId) -> Result<(gix::ObjectId, Vec<u8>), String> {
         let bytes = |id: gix::ObjectId, kind| {
-            self.with(padded(&id), kind, <[u8]>::to_vec).map(Option::unwrap_or_default)
+            self.with(padded(&id), kind, |bytes| bytes.into_owned()).map(Option::unwrap_or_default)
         };
         loop {
             let not_a_commit = match bytes(id, Kind::Commit) {
@@ -158,11 +167,11 @@ impl Objects {
     }
 
     pub fn blob(&self, id: ObjectId) -> Result<Content, String> {
-        Ok(self.with(id, Kind::Blob, <[u8]>::to_vec)?.map_or(Content::TooLarge, Content::Bytes))
+        Ok(self.with(id, Kind::Blob, |bytes| bytes.into_owned())?.map_or(Content::TooLarge, Content::Bytes))
     }
 
     pub fn tree(&self, id: ObjectId, then: impl FnOnce(&[u8]) -> Result<(), String>) -> Result<(), String> {
-        self.with(id, Kind::Tree, then)?.unwrap_or(Ok(()))
+        self.with(id, Kind::Tree, |bytes| then(&bytes))?.unwrap_or(Ok(()))
     }
 
     /// False for an object that a partial clone has yet to fetch.

@@ -183,6 +183,14 @@ fn a_command_is_stale_if_no_manifest_defines_it() {
     );
     finds(&[("CLAUDE.md", "Run `make check`.\n"), ("Makefile", "include rules.mk\n")], &[]);
     finds(&[("CLAUDE.md", "Run `make check`.\n")], &[]);
+    finds(
+        &[
+            ("CLAUDE.md", "Run `make check`.\n"),
+            ("Makefile", "-> tools/common.mk"),
+            ("tools/common.mk", "check:\n"),
+        ],
+        &[],
+    );
     let (own, other) = (("a/package.json", "{}"), ("docs/package.json", r#"{"scripts": {"site": "x"}}"#));
     finds(&[own, other, ("a/CLAUDE.md", "Run `npm run site`.\n")], &["warning stale-command a/CLAUDE.md:1"]);
     finds(&[own, other, ("a/CLAUDE.md", "Run `npm run site` in `docs/`.\n")], &[]);

@@ -67,7 +67,7 @@ impl StateCheck for StalePath {
         // A file that comes or goes elsewhere changes the evidence, and neither breaks nor mends an old line.
         let is_as_before = |side: &Side, texts: &Texts, finding: &Finding, path: &str| {
             path_mentions(texts).any(|(text, mention)| {
-                mention.path == finding.identity.subject
+                *mention.path == finding.identity.subject
                     && side.show(text.real) == path
                     && Named::if_missing(side, text, mention).is_some()
             })
@@ -165,7 +165,7 @@ impl StalePath {
     fn finding(&self, side: &Side, named: &Named, fault: &str, help: String) -> Finding {
         let (mention, spot) = (named.mention, named.text.spot(side, named.mention.span.clone()));
         let message = match (mention.markup, &named.text.document.source[mention.span.clone()]) {
-            (Markup::Tree { .. }, drawn) if drawn.trim_end_matches('/') != mention.path => {
+            (Markup::Tree { .. }, drawn) if drawn.trim_end_matches('/') != &*mention.path => {
                 let within = parent(&mention.path);
                 format!("a tree in {} has `{drawn}` under `{within}/`, {fault}", spot.path)
             }
@@ -180,7 +180,7 @@ impl StalePath {
         Finding {
             file: named.text.id,
             gist,
-            ..Finding::new(self, spot, message).subject(&mention.path).help(help)
+            ..Finding::new(self, spot, message).subject(&*mention.path).help(help)
         }
     }
 
@@ -206,7 +206,7 @@ impl StalePath {
         };
         let fix = fate.renamed_to.as_ref().and_then(|new| respelling(side, named, fate.base, new));
         let finding = self.finding(side, named, fault, help).fix(fix);
-        Some(if fate.path.ends_with(&named.mention.path) && fate.path != named.mention.path {
+        Some(if fate.path.ends_with(&*named.mention.path) && fate.path != *named.mention.path {
             finding.note(format!("it stood for {}", fate.path))
         } else {
             finding

@@ -55,7 +55,7 @@ impl<'a> Named<'a> {
 
     /// Each base, with the path that the mention has from there.
     pub fn readings(&self, snapshot: &Snapshot) -> impl Iterator<Item = (&'a str, String)> {
-        let path = self.mention.path.as_str();
+        let path = &*self.mention.path;
         let is_dir = |top: &str| {
             self.bases.iter().any(|base| join(base, top).is_some_and(|top| snapshot.dir(&top).is_some()))
         };
@@ -70,7 +70,7 @@ impl<'a> Named<'a> {
 
     /// Whether the mention may be short for `path`, by whole names at its end.
     fn is_short_for(&self, path: &str) -> bool {
-        let own = &self.mention.path;
+        let own = &*self.mention.path;
         self.mention.markup != Markup::Link
             && (own.contains('/')
                 || self.mention.is_dir
@@ -108,7 +108,7 @@ impl<'a> Named<'a> {
                     .and_then(|rest| join(base, rest.strip_prefix('/')?))
                     .is_some_and(|path| snapshot.node(&path).is_some())
         };
-        path.ends_with(&own.path) || mentions::of(self.text.document).paths.iter().any(is_there)
+        path.ends_with(&*own.path) || mentions::of(self.text.document).paths.iter().any(is_there)
     }
 
     /// What it stood for in an older snapshot: a base, and the path there. `others` are the paths with its

@@ -27,7 +27,7 @@ pub struct Mentions {
 #[derive(Clone)]
 pub struct PathMention {
     /// Without a fragment, a line number or a trailing `/`.
-    pub path: String,
+    pub path: Arc<str>,
     /// Of its whole link or code span, or else of the word.
     pub span: Range<usize>,
     pub markup: Markup,
@@ -231,7 +231,7 @@ impl Mentions {
         self.paths.extend(tree.into_iter().map(|entry| PathMention {
             is_dir: text[entry.span.clone()].ends_with('/'),
             markup: Markup::Tree { top: entry.top },
-            path: entry.path,
+            path: entry.path.into(),
             span: entry.span,
             opens_entry: false,
         }));

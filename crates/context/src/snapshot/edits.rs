@@ -85,7 +85,13 @@ impl Snapshot {
         let mut entries = Entries { path: path.into(), ..Entries::default() };
         nodes.into_iter().for_each(|(name, node)| entries.push(name, node));
         let source = Box::new(EditedDir { path: path.into(), original: original.cloned(), files });
-        Arc::new(Dir { path: path.into(), id: None, source, listing: OnceLock::from(entries) })
+        Arc::new(Dir {
+            path: path.into(),
+            id: None,
+            source,
+            listing: OnceLock::from(entries),
+            count: 0.into(),
+        })
     }
 }
 

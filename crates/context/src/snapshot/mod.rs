@@ -17,6 +17,8 @@ pub use edits::{Edit, Edits};
 pub use ignored::{IgnoreFile, Ignored};
 
 pub use crate::faults::{Fault, Faults};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use crate::prelude::*;
 
 /// A git object's id. SHA-1 ids are padded with zeros.
@@ -118,6 +120,8 @@ pub struct Dir {
     id: Option<ObjectId>,
     source: Box<dyn Source>,
     listing: OnceLock<Entries>,
+    /// See [`Snapshot::count_dirs`]. Zero until that is asked.
+    count: AtomicUsize,
 }
 
 impl Dir {
@@ -159,7 +163,13 @@ impl Entries {
         if self.path_bytes() > limits::NAME_BYTES || self.entries.len() > limits::ENTRIES {
             return;
         }
-        let dir = Dir { path: child_path(&self.path, name).into(), id, source, listing: OnceLock::new() };
+        let dir = Dir {
+            path: child_path(&self.path, name).into(),
+            id,
+            source,
+            listing: OnceLock::new(),
+            count: 0.into(),
+        };
         self.push(name, Node::Dir(Arc::new(dir)));
     }
 
@@ -217,7 +227,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn new(source: Box<dyn Source>, id: Option<ObjectId>, faults: Faults) -> Self {
-        let root = Arc::new(Dir { path: "".into(), id, source, listing: OnceLock::new() });
+        let root = Arc::new(Dir { path: "".into(), id, source, listing: OnceLock::new(), count: 0.into() });
         let (listed, attributes, ignored_instructions) = Default::default();
         Self { origin: root.clone(), root, faults, listed, attributes, ignored_instructions }
     }
@@ -304,6 +314,15 @@ impl Snapshot {
         if let Err(error) = self.origin.source.prefetch(&mut ids) {
             self.faults.note(error);
         }
+    }
+
+    /// How many directories `dir` and those under it are. A history counts each only once.
+    pub fn count_dirs(&self, dir: &Dir) -> usize {
+        if dir.count.load(Relaxed) == 0 && self.faults.is_clear() {
+            let dirs = Vec::from_iter(self.list(dir).dirs());
+            dir.count.store(1 + dirs.par_iter().map(|below| self.count_dirs(below)).sum::<usize>(), Relaxed);
+        }
+        dir.count.load(Relaxed)
     }
 
     /// Lists every directory from `dir` down in parallel, and joins what `visit` finds, parents first.
