@@ -2,7 +2,10 @@
 
 #![cfg(test)]
 
-use ctxgate_context::snapshot::{Kind, ObjectId};
+use ctxgate_context::{
+    Library,
+    snapshot::{Kind, ObjectId},
+};
 use ctxgate_source::{Commit, Project, write};
 use ctxgate_testkit::Repo;
 
@@ -193,5 +196,53 @@ fn a_write_makes_directories_but_never_leaves_the_working_tree() {
     repo.link("out", "../home").link("link.md", "a.md").link("hooks", ".git/hooks");
     for path in ["../a.md", "out/new/a.md", "link.md", ".git/config", "hooks/pre-commit"] {
         assert!(write::inside(&root, path).is_err(), "{path}");
+    }
+}
+
+#[test]
+fn every_version_in_a_chain_of_deltas_reads_as_it_was_written() {
+    let (repo, mut random) = (repository(), fastrand::Rng::with_seed(3));
+    let (mut lines, mut versions) =
+        (Vec::from_iter((0..300).map(|line| format!("line {line}\n"))), Vec::new());
+    for version in 0..30 {
+        lines[random.usize(..300)] = format!("version {version}\n");
+        versions.push((repo.write("a/notes.md", lines.concat()).commit("Edit"), lines.concat()));
+    }
+    // Deltas name their base by its offset, or by its id.
+    for by_offset in ["true", "false"] {
+        repo.git(&["-c", &format!("repack.useDeltaBaseOffset={by_offset}"), "repack", "-adfq"]);
+        let bases = repo.git(&["cat-file", "--batch-all-objects", "--batch-check=%(deltabase)"]);
+        assert!(bases.lines().filter(|base| !base.starts_with("00000000")).count() >= 20);
+        let project = open(&repo);
+        let repository = project.repository().unwrap();
+        random.shuffle(&mut versions);
+        for (commit, text) in &versions {
+            let snapshot = repository.snapshot(&repository.commit(commit).unwrap());
+            assert_eq!(snapshot.text("a/notes.md").as_ref(), Some(text));
+        }
+    }
+}
+
+#[test]
+fn a_glance_at_the_index_finds_instruction_files_and_no_others() {
+    let repo = repository();
+    repo.write_all(&[
+        ("-z", ""),
+        (".claude/rules/a.md", "Rule."),
+        ("a/CLAUDE.md", "Package."),
+        ("a/README.md", "Other."),
+    ]);
+    // Only a large index is worth the glance.
+    for number in 0..1600 {
+        repo.write(&format!("{}/{number}{}", ["-", "z"][number % 2], "x".repeat(200)), "");
+    }
+    for version in ["2", "4"] {
+        repo.stage().git(&["update-index", "--index-version", version]);
+        let (project, library) = (open(&repo), Library::default());
+        let index = project.repository().unwrap().index().unwrap();
+        project.repository().unwrap().warm_up(&library, || false);
+        let known = [".claude/rules/a.md", "a/CLAUDE.md", "a/README.md"]
+            .map(|path| library.get(index.node(path).unwrap().id(), || None).source.to_string());
+        assert_eq!(known, ["Rule.", "Package.", ""], "version {version}");
     }
 }

@@ -94,6 +94,27 @@ fn changing_one_of_two_copies_is_drift() {
 }
 
 #[test]
+fn one_edited_sentence_of_a_large_file_is_checked_where_it_stands() {
+    let copy = "Sessions expire after 30 minutes.";
+    let large = |sentence: &str| {
+        let padding = format!("## Padding\n\n{}", filler("word", 1700));
+        format!(
+            "# A\n\n{padding}\n## Accounts\n\n- Users have a name. {sentence} Each has a role.\n\n## End\n"
+        )
+    };
+    let before = large(copy);
+    let files = [("CLAUDE.md", copy), ("a/CLAUDE.md", &before), ("a/b.md", "")];
+    for (sentence, expected) in [
+        ("Sessions expire after 45 minutes.", &["warning conflict a/CLAUDE.md:9"][..]),
+        ("See [this](gone.md).", &["warning stale-path a/CLAUDE.md:9"]),
+        ("See @gone.md for more.", &["error broken-import a/CLAUDE.md:9"]),
+        ("See [this](b.md).", &[]),
+    ] {
+        regresses(&files, &[("a/CLAUDE.md", &large(sentence))], expected);
+    }
+}
+
+#[test]
 fn text_that_loads_twice_is_a_duplicate() {
     let rewrapped = format!("# A\n\n- {}", PASSAGE.replace("schema, ", "**schema**,\n  "));
     finds(&[("CLAUDE.md", PASSAGE), ("a/CLAUDE.md", &rewrapped)], &["note duplicate a/CLAUDE.md:3"]);
