@@ -19,10 +19,10 @@ pub fn run(args: &args::Scan, global: &Global) -> Result<()> {
     Tokens::warm_up();
     let progress = Progress::start("Scanning", None);
     let which = args.which.chosen();
-    let survey = Survey::open(&global.options(), args.path.as_deref(), &which)?;
-    let Survey { workspace, world, policy, dir } = &survey;
+    let survey = keep(Survey::open(&global.options(), args.path.as_deref(), &which)?);
+    let Survey { workspace, world, policy, dir } = survey;
     if is_codex {
-        let scan = CodexScan::new(&survey, args.by_file, global.all);
+        let scan = CodexScan::new(survey, args.by_file, global.all);
         workspace.verify()?;
         drop(progress);
         return global.emit(&scan);
@@ -40,5 +40,5 @@ pub fn run(args: &args::Scan, global: &Global) -> Result<()> {
     }
     workspace.verify()?;
     drop(progress);
-    global.emit(&scan)
+    global.emit(keep(scan))
 }

@@ -15,9 +15,10 @@ use gix::{
     odb::pack::{
         Bundle,
         cache::{DecodeEntry, Never, lru::MemoryCappedHashmap},
-        data::{decode::entry::ResolvedBase, entry::Header},
+        data::{self, decode::entry::ResolvedBase, entry::Header},
+        index,
     },
-    zlib::Inflate,
+    zlib::{Inflate, Status},
 };
 
 /// Only so many of the largest are opened.
@@ -49,7 +50,7 @@ impl Packs {
         let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         let (number, pack, mut offset) =
             (0..).zip(&self.bundles).find_map(|(number, Bundle { pack, index })| {
-                Some((number, pack, index.pack_offset_at_index(index.lookup(id)?)))
+                Some((number, pack, index.pack_offset_at_index(place_of(index, id)?)))
             })?;
         let mut chain = Vec::new();
         while recent().get(number, offset, out).is_none_or(|(own, _)| own != kind) {
@@ -69,11 +70,46 @@ impl Packs {
         for (offset, entry) in chain.into_iter().rev() {
             let base =
                 |_: &gix::oid, out: &mut Vec<u8>| Ok(Some(ResolvedBase::OutOfPack { kind, end: out.len() }));
-            pack.decode_entry(entry, out, inflate, &base, &mut Never).ok()?;
+            match entry.header.is_delta() {
+                true => _ = pack.decode_entry(entry, out, inflate, &base, &mut Never).ok()?,
+                false => unpack_whole(pack, &entry, inflate, out)?,
+            }
             if is_kept {
                 recent().put(number, offset, out, kind, 0);
             }
         }
         Some(())
     }
+}
+
+/// Where an index lists `id`. Ids are spread evenly, so a few estimates touch less memory than a binary search.
+fn place_of(index: &index::File, id: &gix::oid) -> Option<u32> {
+    const NEAR: i64 = 8;
+    let count = Some(i64::from(index.num_objects())).filter(|&count| count > 0)?;
+    let estimate = |id: &gix::oid| {
+        (id.as_bytes()[..3].iter().fold(0, |sum, &byte| sum << 8 | i64::from(byte)) * count) >> 24
+    };
+    let mut at = estimate(id);
+    for _ in 0..2 {
+        at += estimate(id) - estimate(index.oid_at_index(at.clamp(0, count - 1) as u32));
+    }
+    let mut near = (at - NEAR).clamp(0, count) as u32..(at + NEAR).clamp(0, count) as u32;
+    near.find(|&at| index.oid_at_index(at) == id).or_else(|| index.lookup(id))
+}
+
+/// Unpacks an entry that is no delta. zlib takes its fast way only while it has room to spare.
+fn unpack_whole(
+    pack: &data::File,
+    entry: &data::Entry,
+    inflate: &mut Inflate,
+    out: &mut Vec<u8>,
+) -> Option<()> {
+    const SPARE: usize = 300;
+    let size = Some(entry.decompressed_size).filter(|&size| size <= limits::FILE_BYTES)? as usize;
+    out.resize(size + SPARE, 0);
+    inflate.reset();
+    let (status, _, written) =
+        inflate.once(pack.entry_slice(entry.data_offset..pack.pack_end() as u64)?, out).ok()?;
+    out.truncate(size);
+    (status == Status::StreamEnd && written == size).then_some(())
 }

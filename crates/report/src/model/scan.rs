@@ -6,6 +6,8 @@ use ctxgate_compare::costs::is_launched_in;
 use ctxgate_context::{Area, Target, TaskCosts, TaskLoads, Uncounted};
 use ctxgate_policy::{Limits, Policy};
 
+use rustc_hash::FxHashMap;
+
 use crate::prelude::*;
 
 #[derive(Serialize)]
@@ -102,7 +104,7 @@ impl<'a> Scan<'a> {
     pub fn new(root: String, world: &'a World, policy: &'a Policy, dir: &str) -> Self {
         let (costs, listing_costs) = (world.costs(), world.listing_costs());
         let names: Vec<Arc<str>> = world.layout().file_ids().map(|id| world.show(id).into()).collect();
-        let (mut contexts, mut by_files) = (Vec::new(), HashMap::<Vec<FileId>, usize>::new());
+        let (mut contexts, mut by_files) = (Vec::new(), FxHashMap::<Vec<FileId>, usize>::default());
         let mut by_id = vec![None; costs.all().len()];
         let mut index = |source: &Arc<ctxgate_context::Context>| {
             *by_id[source.id()].get_or_insert_with(|| {
