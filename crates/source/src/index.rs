@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ctxgate_context::{
     document::lossy,
-    snapshot::{Entries, Source, is_catalogued, may_hold_catalogued},
+    snapshot::{Entries, Source, catalogued_words, is_catalogued},
 };
 use gix::index::{
     Entry,
@@ -12,6 +12,7 @@ use gix::index::{
     extension::Tree,
 };
 use rayon::prelude::*;
+use regex::bytes::Regex;
 
 use crate::{
     commit::TreeDir,
@@ -189,23 +190,30 @@ impl Source for IndexDir {
         let is_shared = |other: fs::DirEntry| other.file_name().to_string_lossy().starts_with("sharedindex.");
         let may_be_split = fs::read_dir(file.path().with_file_name("."))
             .map_or(true, |beside| beside.flatten().any(is_shared));
-        let may_hold = |text: &mut Vec<u8>, run: &[Entry]| {
-            let offset = |at: *const u8| at.addr() - file.path_backing().as_ptr().addr();
-            let (first, last) =
-                (run[0].path(file).as_ptr_range(), run[run.len() - 1].path(file).as_ptr_range());
-            text.clear();
-            text.extend(
-                file.path_backing()[offset(first.start)..offset(last.end)].iter().map(u8::to_ascii_lowercase),
-            );
-            may_hold_catalogued(text)
+        let words = Vec::from_iter(catalogued_words().map(regex::escape));
+        let words = Regex::new(&format!("(?i-u){}", words.join("|"))).ok()?;
+        let with_words = |run: &[Entry]| -> Vec<usize> {
+            if may_be_split {
+                return (0..run.len()).collect();
+            }
+            let address =
+                |entry: &Entry| entry.path(file).as_ptr().addr() - file.path_backing().as_ptr().addr();
+            let (start, last) = (address(&run[0]), &run[run.len() - 1]);
+            let text = &file.path_backing()[start..address(last) + last.path(file).len()];
+            // A word may seem to run from one path into the next.
+            let ends = words.find_iter(text).flat_map(|word| [word.start(), word.end() - 1]);
+            let mut found =
+                Vec::from_iter(ends.map(|at| run.partition_point(|entry| address(entry) <= start + at) - 1));
+            found.dedup();
+            found
         };
-        let is_wanted = |entry: &&Entry| {
+        let found = self
+            .entries()
+            .par_chunks(1024)
+            .flat_map_iter(|run| with_words(run).into_iter().map(|at| &run[at]));
+        let found = found.filter(|entry| {
             is_catalogued(entry.path(file)) && is_staged(entry) && entry.mode != Mode::COMMIT
-        };
-        let runs = self.entries().par_chunks(16).with_min_len(256);
-        let runs =
-            runs.map_init(Vec::new, |text, run| if may_be_split || may_hold(text, run) { run } else { &[] });
-        let found = runs.flat_map_iter(|run| run.iter().filter(is_wanted));
+        });
         let mut paths: Vec<String> = found.map(|entry| lossy(entry.path(file)).into_owned()).collect();
         paths.dedup();
         Some(paths)

@@ -105,12 +105,7 @@ impl Builder<'_> {
     }
 
     fn refer(&mut self, (path, resolved): Probe, scope: Scope, may_open: bool) -> Reference {
-        let Mounted { snapshot, view, .. } = self.finder.files;
-        let is_filtered = |real| view.root.relative(real).is_some_and(|path| snapshot.is_filtered(path));
         let target = match resolved {
-            Resolved::File(ref real, _) if view.person.is_none() && is_filtered(real) => {
-                Target::Uncounted(Uncounted::Filtered)
-            }
             Resolved::File(real, blob) => {
                 if may_open && !self.by_real.contains_key(&real) {
                     self.by_real.insert(real.clone(), FileId(self.files.len() as u32));
@@ -144,7 +139,9 @@ impl Builder<'_> {
                 Resolved::File(real, _) if !is_importable(real) => {
                     Reference { path: entry.clone(), target: Target::RefusedType }
                 }
-                Resolved::File(real, _) => self.offered((real.clone(), resolved), scope),
+                Resolved::File(real, _) => {
+                    self.offered(self.finder.unless_filtered((real.clone(), resolved)), scope)
+                }
                 _ => self.offered((entry.clone(), resolved), scope),
             };
             Rule { reference, entry, via, inert: false }
@@ -199,7 +196,7 @@ impl Builder<'_> {
                     (path, Resolved::File(..)) if !is_importable(&path) => {
                         Reference { path, target: Target::RefusedType }
                     }
-                    probe => self.refer(probe, scope, hops < MAX_HOPS),
+                    probe => self.refer(self.finder.unless_filtered(probe), scope, hops < MAX_HOPS),
                 });
                 self.files[at].imports = imports.collect();
                 self.files[at].shape = document;

@@ -39,14 +39,14 @@ impl<'a> Finder<'a> {
 
     pub fn project(&self, dir: &AbsPath) -> Found {
         let mut found = Found {
-            claude: self.probe(dir, claude::INSTRUCTIONS).into_iter().collect(),
-            local: self.probe(dir, claude::LOCAL_INSTRUCTIONS),
-            agents: self.probe(dir, claude::AGENTS).into_iter().collect(),
+            claude: self.instructions(dir, claude::INSTRUCTIONS).into_iter().collect(),
+            local: self.instructions(dir, claude::LOCAL_INSTRUCTIONS),
+            agents: self.instructions(dir, claude::AGENTS).into_iter().collect(),
             ..Found::default()
         };
         if let Some((inner, Resolved::Dir(_))) = self.probe(dir, claude::DIR) {
-            found.claude.extend(self.probe(&inner, claude::INSTRUCTIONS));
-            found.agents.extend(self.probe(&inner, claude::AGENTS));
+            found.claude.extend(self.instructions(&inner, claude::INSTRUCTIONS));
+            found.agents.extend(self.instructions(&inner, claude::AGENTS));
             found.rules = self.rules(&inner);
             // Settings count only in the launch directory, which is never above the root.
             if self.files.view.root.contains(dir) {
@@ -60,7 +60,7 @@ impl<'a> Finder<'a> {
     /// The managed or the user's directory, whose rules are in `rules_parent`.
     pub fn global(&self, dir: &AbsPath, rules_parent: &AbsPath) -> Found {
         Found {
-            claude: self.probe(dir, claude::INSTRUCTIONS).into_iter().collect(),
+            claude: self.instructions(dir, claude::INSTRUCTIONS).into_iter().collect(),
             rules: self.rules(rules_parent),
             ..Found::default()
         }
@@ -74,6 +74,22 @@ impl<'a> Finder<'a> {
             paths.extend(names.map(|name| drop_ins.join(&name)));
         }
         paths.into_iter().filter_map(|path| self.settings(path, Layer::Managed)).collect()
+    }
+
+    fn instructions(&self, dir: &AbsPath, name: &str) -> Option<Probe> {
+        self.probe(dir, name).map(|probe| self.unless_filtered(probe))
+    }
+
+    /// The team view does not open a file that git stores through a filter.
+    pub fn unless_filtered(&self, (path, resolved): Probe) -> Probe {
+        let Mounted { snapshot, view, .. } = self.files;
+        let is_filtered = |real| view.root.relative(real).is_some_and(|path| snapshot.is_filtered(path));
+        match &resolved {
+            Resolved::File(real, _) if view.person.is_none() && is_filtered(real) => {
+                (path, Resolved::Uncounted(Uncounted::Filtered))
+            }
+            _ => (path, resolved),
+        }
     }
 
     pub fn probe(&self, dir: &AbsPath, name: &str) -> Option<Probe> {

@@ -1,7 +1,5 @@
 //! Finds the paths that are, or look as if they were meant to be, instruction and settings files.
 
-use memchr::memmem::Finder;
-
 use super::{Dir, Entries, Node};
 use crate::{codex_names, prelude::*};
 
@@ -16,11 +14,9 @@ pub fn is_catalogued(path: &[u8]) -> bool {
     is_notable(path) || is_outside_layout(path)
 }
 
-/// False if no path in `text`, which is several joined and in lower case, [`is_catalogued`]. Nearly none is.
-pub fn may_hold_catalogued(text: &[u8]) -> bool {
-    static WORDS: LazyLock<Vec<Finder>> =
-        LazyLock::new(|| claude::WORDS.iter().chain([&codex_names::DIR]).map(Finder::new).collect());
-    WORDS.iter().any(|word| word.find(text).is_some())
+/// Every path that [`is_catalogued`] holds one of these words, in upper or lower case. Nearly no other does.
+pub fn catalogued_words() -> impl Iterator<Item = &'static str> {
+    claude::WORDS.into_iter().chain([codex_names::DIR])
 }
 
 /// Whether `path` has the name of an instruction file that is meant for the whole team.

@@ -11,7 +11,7 @@ mod ignored;
 
 pub use attributes::{ATTRIBUTES_FILE, Attributes};
 pub(crate) use catalog::is_outside_layout;
-pub use catalog::{is_catalogued, is_notable, is_shared_instruction_file, may_hold_catalogued};
+pub use catalog::{catalogued_words, is_catalogued, is_notable, is_shared_instruction_file};
 pub use delta::{Changed, Delta};
 pub use edits::{Edit, Edits};
 pub use ignored::{IgnoreFile, Ignored};
