@@ -28,11 +28,9 @@ fn passages_of(side: &Side, id: FileId) -> Arc<Vec<Passage>> {
 fn shared<'p>(outer: &'p [Passage], inner: &'p [Passage]) -> Vec<[&'p Passage; 2]> {
     if std::ptr::eq(outer, inner) {
         // One file repeats short lines on purpose, under each of its headings.
-        return inner
-            .windows(2)
-            .filter(|two| two[0].hash == two[1].hash && two[0].letters >= MIN_SHARED)
-            .map(|two| [&two[0], &two[1]])
-            .collect();
+        let is_repeat =
+            |[first, next]: &[&Passage; 2]| first.hash == next.hash && first.letters >= MIN_SHARED;
+        return inner.array_windows().map(<[_; 2]>::each_ref).filter(is_repeat).collect();
     }
     let mut rest = outer.iter().peekable();
     let twins = inner.iter().filter_map(|own| {
@@ -81,11 +79,8 @@ impl StateCheck for Duplicate {
     fn inspect(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
         let all = Document::derive_all(&side.prose_documents(), 0, passages::find);
         let keys = |id: FileId| {
-            all[id.index()]
-                .iter()
-                .map(|passage| passage.hash)
-                .chain(whole_text(side, id))
-                .map(|hash| (hash, None))
+            let passages = all[id.index()].iter().map(|passage| passage.hash);
+            passages.chain(whole_text(side, id)).map(|hash| (hash, None))
         };
         let wanted = pairs::sharing(side, focus, keys);
         let pairs = pairs::together(side, &wanted, focus, |[a, b]| {
@@ -111,14 +106,10 @@ impl Duplicate {
             }
         }
         let finding = |(id, witness): (FileId, String)| {
-            let message = format!(
-                "{} loads twice {witness}, which wastes {:#}",
-                side.world.show(id),
-                side.world.document(id).tokens()
-            );
+            let fault = format!("loads twice {witness}, which wastes {:#}", side.world.document(id).tokens());
             let help =
                 "it comes both through a rule and through an AGENTS.md, so remove one of the two imports";
-            Finding::new(self, side.spot(id), message).subject("twice").help(help).reach_of(id)
+            Finding::about(self, side.spot(id), fault).subject("twice").help(help).reach_of(id)
         };
         twice.into_iter().map(finding).collect()
     }
@@ -128,24 +119,18 @@ impl Duplicate {
         let (document, name, other) =
             (side.world.document(inner), side.world.show(inner), side.world.show(outer));
         let (finding, wasted) = if is_copy(side, pair.files) {
-            let message = format!("{name} is a copy of {other}, which wastes {:#}", document.tokens());
-            (
-                Finding::new(self, side.spot(inner), message)
-                    .against(side.spot(outer))
-                    .help("delete one of the two"),
-                document.tokens(),
-            )
+            let fault = format!("is a copy of {other}, which wastes {:#}", document.tokens());
+            let finding = Finding::about(self, side.spot(inner), fault).against(side.spot(outer));
+            (finding.help("delete one of the two"), document.tokens())
         } else {
             let twins = shared(&all[outer.index()], &all[inner.index()]);
             let text = |span: &Range<usize>| &document.source[span.clone()];
             let wasted: Tokens = twins.iter().map(|[_, own]| Tokens::count(text(&own.span))).sum();
             let [first, own] = twins.iter().min_by_key(|[_, own]| own.span.start)?;
-            let source = if outer == inner { "its own".into() } else { other };
-            let message = format!(
-                "{name} repeats {} of {source}, which wastes {wasted:#}",
-                count(twins.len(), "passage")
-            );
-            let finding = Finding::new(self, side.spot_at(inner, own.span.clone()), message)
+            let source = if outer == inner { "its own" } else { &other };
+            let fault =
+                format!("repeats {} of {source}, which wastes {wasted:#}", count(twins.len(), "passage"));
+            let finding = Finding::about(self, side.spot_at(inner, own.span.clone()), fault)
                 .against(side.spot_at(outer, first.span.clone()));
             let help = if pair.is_nested {
                 format!("keep the text in {source} only")
@@ -155,10 +140,9 @@ impl Duplicate {
             (finding.help(help), wasted)
         };
         let finding = match pair.files.map(|id| crate::other_readers::is_shared(side, id)) {
-            [true, false] => finding.help(format!(
-                "keep the text in {} only, which Codex and other tools read too",
-                side.world.show(outer)
-            )),
+            [true, false] => {
+                finding.help(format!("keep the text in {other} only, which Codex and other tools read too"))
+            }
             [false, true] => finding.help(format!(
                 "Codex and other tools read only {name}, so keep the text there unless they can do without it"
             )),

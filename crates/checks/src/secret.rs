@@ -19,11 +19,8 @@ impl StateCheck for Secret {
     fn affected(&self, change: &Change) -> Focus {
         // Code decides where a file loads, and so whether `ignore` still hides it.
         let (side, has_new_places) = (change.newer, change.delta.comings_and_goings().next().is_some());
-        let ignored = side
-            .world
-            .layout()
-            .file_ids()
-            .filter(|_| has_new_places && !side.policy.ignore.written.is_empty());
+        let may_differ = has_new_places && !side.policy.ignore.written.is_empty();
+        let ignored = side.world.layout().file_ids().filter(|_| may_differ);
         let ignored = ignored.filter(|&id| side.policy.ignore.contains(&side.world.show(id), false));
         ignored.chain(change.edited.iter().copied()).collect()
     }
@@ -61,12 +58,8 @@ impl Secret {
 
     fn in_instructions(&self, side: &Side, focus: &Focus) -> Vec<Finding> {
         let in_file = |id: FileId| {
-            let values = self.values(side.world.show(id), side.world.document(id));
-            values
-                .into_iter()
-                .chain(self.imports(side, id))
-                .map(|finding| finding.reach_of(id))
-                .collect::<Vec<_>>()
+            let values = self.values(side.world.show(id), side.world.document(id)).into_iter();
+            values.chain(self.imports(side, id)).map(move |finding| finding.reach_of(id))
         };
         let mut found: Vec<Finding> =
             side.files(focus).into_par_iter().with_min_len(8).flat_map_iter(in_file).collect();
@@ -87,22 +80,21 @@ impl Secret {
             let stored = side.world.read(&real);
             if !stored.source.contains('\0') {
                 let values = self.values(side.show(&real), &stored).into_iter();
-                found.extend(values.map(|finding| Finding { home: home.clone(), ..finding }));
+                found.extend(values.map(|finding| finding.home(&home)));
             }
         }
         found
     }
 
     fn values(&self, path: String, document: &Arc<Document>) -> Vec<Finding> {
-        let Some(secrets) = Spot::file(&path, document).secrets() else { return Vec::new() };
+        let file = Spot::file(path, document);
+        let Some(secrets) = file.secrets() else { return Vec::new() };
         let found = secrets.0.iter().filter(|secret| secret.certainty > Certainty::Possible).map(|secret| {
             let is_certain = secret.certainty == Certainty::Certain;
-            let message =
-                format!("{path} holds {}{}", if is_certain { "" } else { "what looks like " }, secret.kind);
-            let mut finding =
-                Finding::new(self, Spot::file(&path, document).at(secret.span.clone()), message)
-                    .subject(secret.kind)
-                    .help("revoke it, then name the variable or the vault entry that holds it instead");
+            let fault = format!("holds {}{}", if is_certain { "" } else { "what looks like " }, secret.kind);
+            let mut finding = Finding::about(self, file.clone().at(secret.span.clone()), fault)
+                .subject(secret.kind)
+                .help("revoke it, then name the variable or the vault entry that holds it instead");
             finding.identity.private = document.source[secret.span.clone()].into();
             if is_certain { finding } else { finding.level(Level::Warning) }
         });
@@ -110,33 +102,27 @@ impl Secret {
     }
 
     fn imports(&self, side: &Side, id: FileId) -> Vec<Finding> {
-        let imports = side.world.document(id).imports.iter().zip(&side.world.layout().file(id).imports);
-        let found = imports.filter(|(import, reference)| match reference.target {
+        let found = side.imports(id).filter(|(import, reference)| match reference.target {
             Target::File(file) => is_credential_file(&reference.path) || is_credential_file(side.real(file)),
             // Such a file is ignored or in someone's home, so it loads for everyone who has one. But
             // `@process.env` and `@user.key` are code.
             Target::Missing | Target::Uncounted(_) => {
-                let is_ignored =
-                    || side.inside(&reference.path).is_some_and(|path| side.ignored.contains(path));
                 let is_path = import.target.starts_with('.')
                     || import.target.contains('/')
-                    || import.target != "process.env" && is_ignored();
+                    || import.target != "process.env" && side.is_git_ignored(&reference.path);
                 import.in_prose && side.is_prose(id) && is_credential_file(&import.target) && is_path
             }
             Target::RefusedType if is_credential_file(&import.target) => {
-                let text = side
-                    .inside(&reference.path)
-                    .and_then(|path| side.world.snapshot().text(path))
-                    .unwrap_or_default();
+                let text = side.inside(&reference.path).and_then(|path| side.world.snapshot().text(path));
+                let text = text.unwrap_or_default();
                 import.in_prose
                     && (text.contains("PRIVATE") || !text.contains("CERTIFICATE") && !text.contains("PUBLIC"))
             }
             _ => false,
         });
         let finding = |(import, _): (&ctxgate_context::document::Import, _)| {
-            let message =
-                format!("{} imports `{}`, a file of credentials", side.world.show(id), import.target);
-            Finding::new(self, side.spot_at(id, import.span.clone()), message)
+            let fault = format!("imports `{}`, a file of credentials", import.target);
+            Finding::about(self, side.spot_at(id, import.span.clone()), fault)
                 .subject(&import.target)
                 .help("remove the import, and list the variables' names without their values")
         };

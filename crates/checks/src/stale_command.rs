@@ -33,7 +33,7 @@ fn runner_of(name: &str) -> Option<Runner> {
 
 /// Whether the file at `path` defines commands that instructions can name.
 pub fn names_commands(path: &str) -> bool {
-    runner_of(ctxgate_context::file_name(path)).is_some()
+    runner_of(file_name(path)).is_some()
 }
 
 fn is_directory_file(side: &Side, id: FileId) -> bool {
@@ -77,7 +77,8 @@ impl Manifests<'_, '_> {
     }
 
     fn defines(&mut self, path: &str, command: &Command) -> bool {
-        self.names(path).is_none_or(|names| names.contains(&command.name))
+        runner_of(file_name(path)) == Some(command.runner)
+            && self.names(path).is_none_or(|names| names.contains(&command.name))
     }
 }
 
@@ -102,23 +103,15 @@ fn targets(text: &str, runner: Runner) -> Names {
         else {
             continue;
         };
-        match runner {
-            Runner::Just => names.extend(
-                head.trim_start_matches("alias ")
-                    .split_whitespace()
-                    .next()
-                    .map(|name| name.trim_start_matches('@').into()),
-            ),
-            _ if rest.starts_with('=') || head.contains('=') => {}
-            _ if head
-                .split_whitespace()
-                .any(|name| name.contains(['%', '$']) && !name.contains(['.', '/'])) =>
-            {
+        let is_pattern = |name: &str| name.contains(['%', '$']) && !name.contains(['.', '/']);
+        if runner == Runner::Just {
+            let recipe = head.trim_start_matches("alias ").split_whitespace().next();
+            names.extend(recipe.map(|name| name.trim_start_matches('@').into()));
+        } else if !rest.starts_with('=') && !head.contains('=') {
+            if head.split_whitespace().any(is_pattern) {
                 return None;
             }
-            _ => {
-                names.extend(head.trim_end_matches('&').split_whitespace().map(|name| name.replace('\\', "")))
-            }
+            names.extend(head.trim_end_matches('&').split_whitespace().map(|name| name.replace('\\', "")));
         }
     }
     Some(names)
@@ -164,16 +157,11 @@ impl StaleCommand {
             let Some(dir) = side.inside(side.real(id)).map(home).or(is_memory.then_some("")) else {
                 continue;
             };
-            let above = upwards(dir).filter_map(|dir| snapshot.dir(dir));
-            let above: Vec<String> = above
-                .flat_map(|dir| {
-                    snapshot
-                        .list(dir)
-                        .files()
-                        .filter(|name| runner_of(name).is_some())
-                        .filter_map(|name| join(&dir.path, name))
-                })
-                .collect();
+            let mut above = Vec::new();
+            for dir in upwards(dir).filter_map(|dir| snapshot.dir(dir)) {
+                let names = snapshot.list(dir).files().filter(|name| runner_of(name).is_some());
+                above.extend(names.filter_map(|name| join(&dir.path, name)));
+            }
             // Rules are often shared between projects, and then name what projects commonly have.
             let is_sure = |command: &Command| {
                 command.is_script && (!command.is_customary || is_directory_file(side, id))
@@ -181,26 +169,20 @@ impl StaleCommand {
             for command in
                 mentions.commands.iter().filter(|command| is_sure(command) || scripts.contains(&command.name))
             {
-                if !above.iter().any(|path| {
-                    runner_of(file_name(path)) == Some(command.runner) && manifests.defines(path, command)
-                }) {
+                if !above.iter().any(|path| manifests.defines(path, command)) {
                     open.push((id, command, dir));
                 }
             }
         }
         open.retain(|(id, command, _)| !commands::is_hedged(&side.world.document(*id).source, &command.span));
-        let wanted = || {
-            MANIFESTS
-                .iter()
-                .filter(|(_, runner)| open.iter().any(|(_, command, _)| command.runner == *runner))
-        };
-        let everywhere = search::by_name(snapshot, wanted().map(|(name, _)| *name));
+        let is_open = |runner| open.iter().any(|(_, command, _)| command.runner == runner);
+        let wanted = MANIFESTS.into_iter().filter(|&(_, runner)| is_open(runner));
+        let namesakes = search::by_name(snapshot, wanted.clone().map(|(name, _)| name));
         let is_file = |path: &&String| snapshot.node(path).is_some_and(|node| node.as_dir().is_none());
-        let everywhere: Vec<(&String, Runner)> = wanted()
-            .flat_map(|(name, runner)| {
-                everywhere.get(name).iter().filter(is_file).map(|path| (path, *runner))
-            })
-            .collect();
+        let mut everywhere: FxHashMap<Runner, Vec<&String>> = FxHashMap::default();
+        for (name, runner) in wanted {
+            everywhere.entry(runner).or_default().extend(namesakes.get(name).iter().filter(is_file));
+        }
         let findings = open.iter().filter_map(|&(id, command, dir)| {
             // A rule or an imported page can be about any package.
             let is_anywhere =
@@ -210,16 +192,11 @@ impl StaleCommand {
                     || ancestors(path).any(|above| above == dir)
                     || ancestors(dir).any(|above| above == parent(path))
             };
-            let in_reach: Vec<&String> = everywhere
-                .iter()
-                .filter(|(path, runner)| *runner == command.runner && is_related(path))
-                .map(|(path, _)| *path)
-                .collect();
+            let own_kind = everywhere[&command.runner].iter().copied();
+            let in_reach: Vec<&String> = own_kind.clone().filter(|path| is_related(path)).collect();
             // A library's instructions also name the commands of the projects that use it.
-            let samples = everywhere.iter().filter(|(path, runner)| {
-                *runner == command.runner && (path.contains("template") || path.contains("example"))
-            });
-            let mut all = in_reach.iter().chain(samples.map(|(path, _)| path));
+            let samples = own_kind.filter(|path| path.contains("template") || path.contains("example"));
+            let mut all = in_reach.iter().copied().chain(samples);
             if in_reach.is_empty() || all.any(|path| manifests.defines(path, command)) || !side.is_live(id) {
                 return None;
             }
@@ -234,17 +211,9 @@ impl StaleCommand {
             let help = near.map_or("name the command that took its place, or remove it".into(), |near| {
                 format!("the nearest one is `{near}`")
             });
-            let message = format!(
-                "{} runs the {kind} `{}`, which no {manifest} in reach defines",
-                side.world.show(id),
-                command.name
-            );
-            Some(
-                Finding::new(self, side.spot_at(id, command.span.clone()), message)
-                    .subject(format!("{kind} {}", command.name))
-                    .help(help)
-                    .reach_of(id),
-            )
+            let fault = format!("runs the {kind} `{}`, which no {manifest} in reach defines", command.name);
+            let finding = Finding::about(self, side.spot_at(id, command.span.clone()), fault);
+            Some(finding.subject(format!("{kind} {}", command.name)).help(help).reach_of(id))
         });
         findings.collect()
     }

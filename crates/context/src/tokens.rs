@@ -59,15 +59,12 @@ impl Tokens {
         for (end, after) in ends.into_iter().chain([(text.len(), Seam::None)]) {
             let (part, seams) = (&text[start..end], [before, after]);
             let cached = lock(&KNOWN).entry(seams).or_default().get(part).copied();
-            total = total
-                + cached.unwrap_or_else(|| {
-                    let framed =
-                        Self::count_whole(&[before.stand_ins()[0], part, after.stand_ins()[1]].concat());
-                    let own = framed.over(Self::count_whole(&before.stand_ins().concat()));
-                    lock(&KNOWN).entry(seams).or_default().insert(part.into(), own);
-                    own
-                });
-            (start, before) = (end, after);
+            let own = cached.unwrap_or_else(|| {
+                let framed = Self::count_whole(&[before.stand_ins()[0], part, after.stand_ins()[1]].concat());
+                let own = framed.over(Self::count_whole(&before.stand_ins().concat()));
+                *lock(&KNOWN).entry(seams).or_default().entry(part.into()).or_insert(own)
+            });
+            (total, start, before) = (total + own, end, after);
         }
         total
     }

@@ -69,13 +69,8 @@ pub fn staged(workspace: &'static Workspace, extra: Extra) -> Result<Checked> {
 /// What all the work since HEAD makes worse, staged or not.
 pub fn uncommitted(workspace: &'static Workspace, extra: Extra) -> Result<Checked> {
     let repository = workspace.project.repository()?;
-    pending(
-        workspace,
-        repository.uncommitted()?,
-        &repository.pending_parents()?,
-        "the uncommitted changes",
-        extra,
-    )
+    let (newer, parents) = (repository.uncommitted()?, repository.pending_parents()?);
+    pending(workspace, newer, &parents, "the uncommitted changes", extra)
 }
 
 fn pending(

@@ -110,9 +110,7 @@ pub fn entries(
         joined.collect::<Result<Vec<_>>>()
     })?;
     workspace.verify()?;
-    let mut entries: Vec<_> = parts.into_iter().flatten().collect();
-    entries.sort_by_key(|(at, _)| *at);
-    Ok(entries.into_iter().map(|(_, entry)| entry).collect())
+    Ok(BTreeMap::from_iter(parts.into_iter().flatten()).into_values().collect())
 }
 
 /// `known` is the stage of `commit` if the commit before has left one, and becomes that of `next` if that is its parent.
@@ -190,7 +188,7 @@ fn growth(comparison: &Comparison, parent: &World) -> Growth {
     let rise = |row: &Row| row.after.over(row.before.unwrap_or(row.after));
     let mut directories = comparison.gate().changed_costs(world, &comparison.baselines);
     directories.retain(|row| rise(row).0 > 0);
-    directories.sort_by_key(|row| std::cmp::Reverse(rise(row)));
+    directories.sort_by_key(|row| Reverse(rise(row)));
     directories.truncate(MAX_ROWS);
     Growth { files: FileCosts::of(world).since(&FileCosts::of(parent)), directories }
 }

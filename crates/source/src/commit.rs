@@ -1,14 +1,13 @@
 //! A directory of a commit, read from its tree.
 
-use std::sync::Arc;
-
 use ctxgate_context::{
     document::lossy,
-    snapshot::{Content, Entries, Node, ObjectId, Source},
+    snapshot::{Entries, Source},
 };
 use gix::objs::{TreeRefIter, tree::EntryKind};
 
 use crate::objects::{Objects, padded};
+use crate::prelude::*;
 
 #[derive(Clone)]
 pub(crate) struct TreeDir {

@@ -1,19 +1,14 @@
 //! The object database, shared by all threads.
 
-use std::borrow::Cow;
 use std::{
-    path::PathBuf,
+    borrow::Cow,
     sync::{Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
-use ctxgate_context::{
-    limits,
-    snapshot::{Content, ObjectId},
-};
 use gix::objs::{Exists, Find, FindHeader, Kind, TagRefIter};
 use rustc_hash::FxHashMap;
 
-use crate::{describe, git, packs::Packs};
+use crate::{git, packs::Packs, prelude::*};
 
 /// No object is unpacked past 128 MiB, which is a tree of millions of entries.
 pub(crate) const MAX_OBJECT: usize = 128 << 20;
@@ -68,18 +63,15 @@ impl Objects {
             named.iter().flatten().flat_map(std::env::split_paths).filter_map(open).collect();
         let store = repo.objects.store_ref();
         let dirs = store.alternate_db_paths().into_iter().flatten().chain([store.path().into()]);
+        let handle = || Handle {
+            odb: repo.objects.clone(),
+            others: others.clone(),
+            buffer: Vec::new(),
+            inflate: Default::default(),
+            repeated: FxHashMap::default(),
+        };
         Self {
-            handles: (0..=rayon::current_num_threads())
-                .map(|_| {
-                    Mutex::new(Handle {
-                        odb: repo.objects.clone(),
-                        inflate: Default::default(),
-                        others: others.clone(),
-                        buffer: Vec::new(),
-                        repeated: FxHashMap::default(),
-                    })
-                })
-                .collect(),
+            handles: (0..=rayon::current_num_threads()).map(|_| Mutex::new(handle())).collect(),
             hash: repo.object_hash(),
             git_dir: repo.git_dir().into(),
             objects_dirs: dirs.filter(|_| store.replacements().next().is_none()).collect(),

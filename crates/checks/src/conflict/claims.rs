@@ -15,25 +15,16 @@ pub(crate) struct Claims {
     pub vocabulary: Vocabulary,
 }
 
-/// Documents outlive any one gate, so the vocabularies are numbered for the whole process.
-fn variant_of(extensions: &Extensions) -> usize {
-    static KNOWN: Mutex<Vec<Extensions>> = Mutex::new(Vec::new());
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    known.iter().position(|one| one == extensions).unwrap_or_else(|| {
-        known.push(extensions.clone());
-        known.len() - 1
-    })
-}
-
 impl Claims {
+    /// Documents outlive any one gate, so the vocabularies are numbered and kept for the whole process.
     pub fn of(side: &Side) -> Arc<Self> {
-        let (all, extensions) = (side.memo.get::<Mutex<Vec<Arc<Self>>>>(), &side.policy.conflict);
-        let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
+        static ALL: Mutex<Vec<Arc<Claims>>> = Mutex::new(Vec::new());
+        let (mut all, extensions) =
+            (ALL.lock().unwrap_or_else(PoisonError::into_inner), &side.policy.conflict);
         let known = all.iter().find(|claims| claims.extensions == *extensions).cloned();
         known.unwrap_or_else(|| {
-            let (variant, vocabulary) = (variant_of(extensions), Vocabulary::new(extensions));
-            let claims = Self { extensions: extensions.clone(), variant, vocabulary };
-            all.push_mut(Arc::new(claims)).clone()
+            let (variant, vocabulary) = (all.len(), Vocabulary::new(extensions));
+            all.push_mut(Arc::new(Self { extensions: extensions.clone(), variant, vocabulary })).clone()
         })
     }
 

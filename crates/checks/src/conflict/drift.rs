@@ -16,9 +16,6 @@ const MAX_BYTES: usize = 32 * 1024 * 1024;
 pub(super) fn find(change: &Change) -> Vec<Finding> {
     let (side, older) = (change.newer, change.older.world);
     let claims = Claims::of(side);
-    let drifts = |(id, old): (FileId, FileId), other: &str| {
-        claims.vocabulary.drift(&older.document(old).visible(), &side.world.document(id).visible(), other)
-    };
     // Held against their older selves, a file's changed blocks show every statement whose value changed.
     // A copy of such a statement has its longest word, which spares parsing the files that do not.
     let altered = change.rewritten().into_par_iter().with_min_len(4).filter_map(|(id, old)| {
@@ -33,12 +30,8 @@ pub(super) fn find(change: &Change) -> Vec<Finding> {
         let longest = |text: &str| {
             text.split(|c: char| !c.is_alphanumeric()).max_by_key(|word| word.len()).map(str::to_lowercase)
         };
-        let words: BTreeSet<String> = claims
-            .vocabulary
-            .drift(&before, &after, &before)
-            .into_iter()
-            .filter_map(|drift| longest(&before[drift.other_span]))
-            .collect();
+        let drifts = claims.vocabulary.drift(&before, &after, &before).into_iter();
+        let words = BTreeSet::from_iter(drifts.filter_map(|drift| longest(&before[drift.other_span])));
         (!words.is_empty()).then_some((id, (old, words)))
     });
     let altered: BTreeMap<FileId, (FileId, BTreeSet<String>)> = altered.collect();
@@ -53,11 +46,11 @@ pub(super) fn find(change: &Change) -> Vec<Finding> {
         let may_have_copy = words.iter().take(50).any(|word| text.contains(word)) || words.len() > 50;
         let bytes = text.len() + 2 * side.world.document(id).source.len();
         room = room.saturating_sub(if may_have_copy { bytes } else { 0 });
-        if may_have_copy && room > 0 {
-            drifts((id, *old), &side.world.document(other).visible())
-        } else {
-            Vec::new()
+        if !may_have_copy || room == 0 {
+            return Vec::new();
         }
+        let [before, after] = [older.document(*old), side.world.document(id)].map(|it| it.visible());
+        claims.vocabulary.drift(&before, &after, &side.world.document(other).visible())
     };
     let both_ways = |[a, b]: [FileId; 2]| {
         Some([([b, a], from(a, b)), ([a, b], from(b, a))])
@@ -66,22 +59,16 @@ pub(super) fn find(change: &Change) -> Vec<Finding> {
     let wanted: Vec<bool> = side.world.layout().file_ids().map(|id| side.is_prose(id)).collect();
     let mut found = Vec::new();
     for (pair, ways) in pairs::together(side, &wanted, &altered.keys().copied().collect(), both_ways) {
-        for (files, drift) in
-            ways.into_iter().flat_map(|(files, drifts)| drifts.into_iter().map(move |drift| (files, drift)))
-        {
-            let summary = format!(
-                "the first still says {}, and this change makes the second say {}",
-                drift.values[1], drift.values[0]
-            );
+        for (files, drifts) in ways {
             let pair = Pair { files, witness: pair.witness.clone(), ..pair };
-            let finding = Conflict
-                .finding(side, &pair, [drift.other_span, drift.span], &summary)
-                .subject(subject(&drift.subject, &drift.values));
-            found.push(
-                finding
-                    .at_most(Level::Warning)
-                    .help("change the copy too, or keep the statement in one file only"),
-            );
+            for drift in drifts {
+                let [new, old] = &drift.values;
+                let summary =
+                    format!("the first still says {old}, and this change makes the second say {new}");
+                let finding = Conflict.finding(side, &pair, [drift.other_span, drift.span], &summary);
+                let finding = finding.subject(subject(&drift.subject, &drift.values)).at_most(Level::Warning);
+                found.push(finding.help("change the copy too, or keep the statement in one file only"));
+            }
         }
     }
     found

@@ -45,6 +45,13 @@ pub(crate) fn by_cause<'a>(check: &dyn Declared, side: &Side, measures: Vec<Meas
     group_by(measures, most).into_iter().flat_map(split).filter(|cause| !cause.measures.is_empty()).collect()
 }
 
+/// The older version of a file, if the context had that.
+pub(super) fn loaded_before<'a>(measure: &Measure<'a>, file: FileId) -> Option<&'a Document> {
+    let before = measure.before?;
+    let old = before.change.older_file(file).filter(|&old| before.context.contains(old))?;
+    Some(before.change.older.world.document(old))
+}
+
 impl<'a> Cause<'a> {
     pub fn directories(&self) -> usize {
         self.measures.chunk_by(|a, b| std::ptr::eq(a.area, b.area)).count()
@@ -71,12 +78,8 @@ impl<'a> Cause<'a> {
     /// A finding at the file, and at the imports through which it loads.
     pub fn places(&self, check: &dyn Declared, side: &Side, message: String) -> Finding {
         let loads = self.worst().context.loads();
-        let chain = loads
-            .clone()
-            .find(|load| load.file == self.file)
-            .map(|load| load.chain(loads))
-            .unwrap_or_default();
-        let importers = chain.iter().map(|(by, index)| {
+        let chain = loads.clone().find(|load| load.file == self.file).map(|load| load.chain(loads));
+        let importers = chain.iter().flatten().map(|(by, index)| {
             let spot = side.spot_at(by.file, side.world.document(by.file).imports[*index].span.clone());
             Spot { span: None, ..spot.label("imported here") }
         });
@@ -91,10 +94,7 @@ impl<'a> Cause<'a> {
         let worst = worst.unwrap_or(Measure { before: None, ..*self.worst() });
         let (world, file, contributions) = (side.world, self.file, worst.contributions(side));
         let (name, added) = (world.show(file), contributions.first().map_or(Tokens(0), |(_, added)| *added));
-        let older = worst.before.and_then(|before| {
-            let old = before.change.older_file(file).filter(|&old| before.context.contains(old))?;
-            Some(&**before.change.older.world.document(old))
-        });
+        let older = loaded_before(&worst, file);
         let mut cause = match (worst.before, older) {
             (None, _) => format!("{name} is the largest file, at {added:#}"),
             (Some(_), Some(_)) => format!("{name} grew by {added:#}"),
@@ -126,11 +126,11 @@ impl<'a> Cause<'a> {
             let named = contributions[1..].iter().take(3);
             let others: Vec<_> =
                 named.map(|(id, tokens)| format!("{} ({sign}{tokens})", world.show(*id))).collect();
-            let more = contributions
-                .len()
-                .checked_sub(5)
-                .map(|more| format!(" and {}", count(more + 1, "more file")));
-            finding.notes.push(format!("then {}{}", others.join(", "), more.unwrap_or_default()));
+            let more = match contributions.len() - 1 - others.len() {
+                0 => String::new(),
+                more => format!(" and {}", count(more, "more file")),
+            };
+            finding.notes.push(format!("then {}{more}", others.join(", ")));
         }
         if let Some(load) = worst.context.loads().find(|load| load.file == file) {
             let needed = self.measures.iter().map(advice::excess).max().unwrap_or_default();

@@ -2,17 +2,16 @@
 
 use ctxgate_compare::costs::Measure;
 
+use super::cause::loaded_before;
 use crate::{prelude::*, text::blocks};
 
 /// The tokens that files which loaded before have gained by being reformatted, or as data and code do.
 pub(crate) fn incidental_growth(side: &Side, measure: &Measure) -> Tokens {
-    let Some(before) = measure.before else { return Tokens(0) };
     let of_file = |(id, added): (_, Tokens)| {
-        let old = before.change.older_file(id).filter(|&old| before.context.contains(old))?;
-        let (old, new) = (before.change.older.world.document(old), side.world.document(id));
+        let (old, new) = (loaded_before(measure, id)?, side.world.document(id));
         Some(if side.is_prose(id) { reformatted(old, new).min(added) } else { added })
     };
-    measure.contributions(side).into_iter().filter_map(of_file).sum()
+    measure.before.map_or(Tokens(0), |_| measure.contributions(side).into_iter().filter_map(of_file).sum())
 }
 
 /// What the paragraphs, list items and table rows that kept their words cost more than they did.

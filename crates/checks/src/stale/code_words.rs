@@ -68,15 +68,9 @@ pub(super) fn removed<'d>(
     newer: &Snapshot,
     delta: &'d Delta,
 ) -> FxHashMap<String, &'d str> {
-    let kept: FxHashSet<_> = delta
-        .iter()
-        .filter(|changed| is_code(&changed.path))
-        .filter_map(|changed| changed.after?.1)
-        .collect();
-    let has_lost_text = |changed: &&Changed| {
-        matches!(changed.before, Some((Kind::File, id)) if id.is_none_or(|id| !kept.contains(&id)))
-            && is_code(&changed.path)
-    };
+    let code = || delta.iter().filter(|changed| is_code(&changed.path));
+    let kept: FxHashSet<_> = code().filter_map(|changed| changed.after?.1).collect();
+    let has_lost_text = |changed: &&Changed| matches!(changed.before, Some((Kind::File, id)) if id.is_none_or(|id| !kept.contains(&id)));
     let lost = |changed: &'d Changed| {
         let Some(before) = older.bytes_at_hand(&changed.path).filter(|bytes| is_text(bytes)) else {
             return Vec::new();
@@ -95,7 +89,7 @@ pub(super) fn removed<'d>(
         }
         gone.into_iter().map(|word| (String::from_utf8_lossy(word).into_owned(), &*changed.path)).collect()
     };
-    let files: Vec<&Changed> = delta.iter().filter(has_lost_text).collect();
+    let files: Vec<&Changed> = code().filter(has_lost_text).collect();
     let found: Vec<Vec<_>> = files.into_par_iter().with_min_len(16).map(lost).collect();
     found.into_iter().rev().flatten().collect()
 }

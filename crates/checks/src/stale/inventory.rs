@@ -1,6 +1,6 @@
 //! What a text alone shows about whether its paths are meant to exist.
 
-use super::{resolve::Named, texts::Text};
+use super::{resolve::missing, texts::Text};
 use crate::{
     prelude::*,
     text::mentions::{self, PathMention},
@@ -13,13 +13,11 @@ pub(super) fn is_inventory(side: &Side, text: Text) -> bool {
     if text.id.is_none() {
         return false;
     }
+    let is_entry = |mention: &PathMention| mention.opens_entry && mention.path.contains('/');
     let mentions = mentions::of(text.document);
-    let entries = mentions.paths.iter().filter(|mention| mention.opens_entry && mention.path.contains('/'));
-    let missing: Vec<_> =
-        entries.clone().filter_map(|mention| Named::if_missing(side, text, mention)).collect();
-    let namesakes = search::by_name(side.world.snapshot(), missing.iter().map(Named::name));
-    let missing = missing.iter().filter(|named| !named.is_accounted_for(side, &namesakes)).count();
-    entries.count() - missing >= MIN_PRESENT.max(missing + 1)
+    let entries = mentions.paths.iter().filter(|mention| is_entry(mention)).count();
+    let missing = missing(side, &[(text, mentions)], |_, mention| is_entry(mention), |_| true).0.len();
+    entries - missing >= MIN_PRESENT.max(missing + 1)
 }
 
 /// As in `v_YYMMDD.sql` or `XXX.md`.

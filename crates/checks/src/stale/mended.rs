@@ -9,22 +9,13 @@ use crate::{prelude::*, text::mentions::Markup};
 pub(super) fn respelling(side: &Side, named: &Named, base: &str, new: &str) -> Option<Fix> {
     let (mention, file) = (named.mention, side.inside(named.text.real)?);
     let from_base = relative(base, new);
+    let has_dots = |path: &str| path.starts_with("./") || path.starts_with("../");
     let spelled = match mention.markup {
         Markup::Tree { .. } => return None,
-        Markup::Link => from_base,
-        _ if from_base.starts_with("../")
-            && !mention.path.starts_with("../")
-            && !mention.path.starts_with("./") =>
-        {
-            new.into()
-        }
-        _ => from_base,
+        markup if markup != Markup::Link && from_base.starts_with("../") && !has_dots(&mention.path) => new,
+        _ => &from_base,
     };
-    let dot = if mention.path.starts_with("./") && !spelled.starts_with("../") && !spelled.starts_with("./") {
-        "./"
-    } else {
-        ""
-    };
+    let dot = if mention.path.starts_with("./") && !has_dots(spelled) { "./" } else { "" };
     let encoded =
         |path: &str| if mention.markup == Markup::Link { path.replace(' ', "%20") } else { path.into() };
     let (old, new) = (encoded(&mention.path), encoded(&format!("{dot}{spelled}")));

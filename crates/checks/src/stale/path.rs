@@ -1,5 +1,3 @@
-use std::cell::RefCell;
-
 use ctxgate_compare::{
     hash,
     search::Namesakes,
@@ -13,13 +11,13 @@ use super::{
     inventory::{has_placeholder, is_inventory, shows_how_to_link},
     mended::respelling,
     past::{former_paths, latest_name, removed_in_commit},
-    resolve::Named,
+    resolve::{Named, Texts, missing, path_mentions},
     texts::{NameKind, Text, naming, with_mentions},
 };
 use crate::{
     check::alters_any_path,
     prelude::*,
-    text::mentions::{Markup, Mentions, PathMention},
+    text::mentions::{Markup, PathMention},
 };
 
 declare! {
@@ -44,11 +42,7 @@ declare! {
     StalePath = "stale-path", Warning, finds_more_in_history
 }
 
-type Texts<'a> = [(Text<'a>, Arc<Mentions>)];
-
-fn path_mentions<'a>(texts: &'a Texts) -> impl Iterator<Item = (Text<'a>, &'a PathMention)> {
-    texts.iter().flat_map(|(text, mentions)| mentions.paths.iter().map(move |mention| (*text, mention)))
-}
+const HELP: &str = "name the path that took its place, or remove the mention";
 
 impl StateCheck for StalePath {
     fn inspect(&self, side: &Side, _: &Focus) -> Vec<Finding> {
@@ -99,12 +93,8 @@ fn concerned<'a>(change: &Change, side: &Side<'a>) -> Vec<Text<'a>> {
         return Text::all(side);
     }
     let names = search::changed_names(change.delta);
-    let edited: FxHashSet<&str> = change
-        .delta
-        .iter()
-        .map(|changed| &*changed.path)
-        .filter(|path| ctxgate_policy::text::is_prose(path))
-        .collect();
+    let paths = change.delta.iter().map(|changed| &*changed.path);
+    let edited: FxHashSet<&str> = paths.filter(|path| ctxgate_policy::text::is_prose(path)).collect();
     let is_live =
         |side: &Side, text: &Text| side.world.layout().find(text.real).is_some_and(|id| side.is_live(id));
     let is_touched = |text: &Text| {
@@ -139,49 +129,27 @@ fn names_at_stake<'a>(change: &'a Change, sides: [&'a Texts; 2]) -> FxHashSet<&'
     names
 }
 
-/// The paths for which `is_wanted` holds and that nothing in the snapshot accounts for, with their namesakes.
-fn missing<'a>(
-    side: &Side,
-    texts: &'a Texts,
-    is_wanted: impl Fn(&Text, &PathMention) -> bool,
-    keep: impl Fn(&Named) -> bool,
-) -> (Vec<Named<'a>>, Namesakes) {
-    let wanted = path_mentions(texts).filter(|(text, mention)| is_wanted(text, mention));
-    let mut missing: Vec<Named> =
-        wanted.filter_map(|(text, mention)| Named::if_missing(side, text, mention)).filter(keep).collect();
-    let namesakes = search::by_name(side.world.snapshot(), missing.iter().map(Named::name));
-    missing.retain(|named| !named.is_accounted_for(side, &namesakes));
-    (missing, namesakes)
-}
-
 /// What a stale path stood for, and what became of it.
 struct Fate<'a> {
     base: &'a str,
     path: String,
-    renamed_to: Option<String>,
+    removal: Removal,
 }
 
 impl StalePath {
     fn finding(&self, side: &Side, named: &Named, fault: &str, help: String) -> Finding {
         let (mention, spot) = (named.mention, named.text.spot(side, named.mention.span.clone()));
+        let slash = if mention.is_dir { "/" } else { "" };
         let message = match (mention.markup, &named.text.document.source[mention.span.clone()]) {
             (Markup::Tree { .. }, drawn) if drawn.trim_end_matches('/') != &*mention.path => {
                 let within = parent(&mention.path);
                 format!("a tree in {} has `{drawn}` under `{within}/`, {fault}", spot.path)
             }
-            _ => format!(
-                "{} names `{}{}`, {fault}",
-                spot.path,
-                mention.path,
-                if mention.is_dir { "/" } else { "" }
-            ),
+            _ => format!("{} names `{}{slash}`, {fault}", spot.path, mention.path),
         };
         let gist = (mention.markup == Markup::Link).then(|| named.name().into());
-        Finding {
-            file: named.text.id,
-            gist,
-            ..Finding::new(self, spot, message).subject(&*mention.path).help(help)
-        }
+        let finding = Finding::new(self, spot, message).subject(&*mention.path).help(help);
+        Finding { file: named.text.id, gist, ..finding }
     }
 
     /// `None` for a bare name that other files still have, since it may well be about any of them.
@@ -190,27 +158,22 @@ impl StalePath {
         side: &Side,
         named: &Named,
         namesakes: &Namesakes,
-        fate: &Fate,
+        fate: Fate,
         fault: &str,
     ) -> Option<Finding> {
-        let others = namesakes.get(named.name());
-        if named.is_bare() && others.iter().any(|other| Some(other) != fate.renamed_to.as_ref()) {
+        let (others, renamed_to) = (namesakes.get(named.name()), fate.removal.renamed_to.as_ref());
+        if named.is_bare() && others.iter().any(|other| Some(other) != renamed_to) {
             return None;
         }
-        let help = match (&fate.renamed_to, others) {
+        let help = match (renamed_to, others) {
             (Some(new), _) => format!("it is now {new}"),
-            (None, [other]) => format!(
-                "name the path that took its place, or remove the mention. One other has that name: {other}"
-            ),
-            _ => "name the path that took its place, or remove the mention".into(),
+            (None, [other]) => format!("{HELP}. One other has that name: {other}"),
+            _ => HELP.into(),
         };
-        let fix = fate.renamed_to.as_ref().and_then(|new| respelling(side, named, fate.base, new));
-        let finding = self.finding(side, named, fault, help).fix(fix);
-        Some(if fate.path.ends_with(&*named.mention.path) && fate.path != *named.mention.path {
-            finding.note(format!("it stood for {}", fate.path))
-        } else {
-            finding
-        })
+        let fix = renamed_to.and_then(|new| respelling(side, named, fate.base, new));
+        let finding = Finding { removal: fate.removal, fix, ..self.finding(side, named, fault, help) };
+        let was_short = fate.path.ends_with(&*named.mention.path) && fate.path != *named.mention.path;
+        Some(if was_short { finding.note(format!("it stood for {}", fate.path)) } else { finding })
     }
 
     /// What the snapshot alone shows to be wrong, of the paths with one of `names` or else of all.
@@ -227,18 +190,16 @@ impl StalePath {
             _ => false,
         };
         let in_known_dir = |named: &Named| {
-            named
-                .readings(snapshot)
-                .map(|(_, path)| path)
-                .find(|path| named.mention.markup == Markup::Link || snapshot.dir(parent(path)).is_some())
+            let mut paths = named.readings(snapshot).map(|(_, path)| path);
+            paths.find(|path| named.mention.markup == Markup::Link || snapshot.dir(parent(path)).is_some())
         };
         let (missing, namesakes) = missing(side, texts, is_wanted, |named| in_known_dir(named).is_some());
-        let inventories = RefCell::new(FxHashMap::default());
-        let is_in_inventory = |named: &Named| {
+        let mut inventories = FxHashMap::default();
+        let mut is_in_inventory = |named: &Named| {
             let judge = || is_inventory(side, named.text);
             named.mention.opens_entry
                 && !has_placeholder(named.name())
-                && *inventories.borrow_mut().entry(named.text.real.clone()).or_insert_with(judge)
+                && *inventories.entry(named.text.real.clone()).or_insert_with(judge)
         };
         let finding = |named: &Named| {
             let (path, others) = (in_known_dir(named)?, namesakes.get(named.name()));
@@ -250,7 +211,7 @@ impl StalePath {
                 (None, [other]) if is_sure || is_near(other) => {
                     format!("the only one of that name is {other}")
                 }
-                _ if is_sure => "name the path that took its place, or remove the mention".into(),
+                _ if is_sure => HELP.into(),
                 _ => return None,
             };
             Some(self.finding(side, named, "which does not exist", help))
@@ -262,47 +223,41 @@ impl StalePath {
     fn newly_named_and_ignored(&self, change: &Change, texts: &Texts) -> Vec<Finding> {
         let side = change.newer;
         let finding = |(text, mention): (Text, &PathMention)| {
-            let named = Named::if_missing(
-                side,
-                text,
-                Some(mention).filter(|mention| is_shared_instruction_file(&mention.path))?,
-            )?;
-            let (_, path) = named
-                .readings(side.world.snapshot())
-                .find(|(_, path)| !named.is_bare() && side.ignored.contains(path))?;
+            let named = Named::if_missing(side, text, mention)?;
+            let mut readings = named.readings(side.world.snapshot());
+            let (_, path) = readings.find(|(_, path)| !named.is_bare() && side.ignored.contains(path))?;
             let help =
                 format!("commit it with `git add -f {path}`, or narrow the line of .gitignore that takes it");
             (!text.had_line(change, &mention.span))
                 .then(|| self.finding(side, &named, "which git ignores, so that nobody else gets it", help))
         };
-        path_mentions(texts).filter_map(finding).collect()
+        let wanted = path_mentions(texts).filter(|(_, mention)| is_shared_instruction_file(&mention.path));
+        wanted.filter_map(finding).collect()
     }
 
     /// The paths in older lines that this change takes away.
-    fn removed_by(&self, change: &Change, texts: &Texts) -> Vec<Finding> {
+    fn removed_by<'a>(&self, change: &Change, texts: &'a Texts) -> Vec<Finding> {
         let (side, mut went) = (change.newer, FxHashMap::<&str, Vec<&str>>::default());
         for changed in change.delta.iter().filter(|changed| changed.after.is_none()) {
             went.entry(file_name(&changed.path)).or_default().push(&changed.path);
         }
-        let former = |named: &Named| {
-            named
-                .former(change.older.world.snapshot(), went.get(named.name())?.iter().copied())
-                .map(|(base, path)| (base.to_owned(), path))
-        };
+        let older = change.older.world.snapshot();
+        let former = |named: &Named<'a>| named.former(older, went.get(named.name())?.iter().copied());
         let is_stale =
-            |named: &Named| former(named).is_some() && named.text.had_line(change, &named.mention.span);
+            |named: &Named<'a>| former(named).is_some() && named.text.had_line(change, &named.mention.span);
         let (missing, namesakes) =
             missing(side, texts, |_, mention| went.contains_key(file_name(&mention.path)), is_stale);
-        let finding = |named: &Named| {
+        let finding = |named: &Named<'a>| {
             let (base, path) = former(named)?;
-            let fate = Fate { base: &base, renamed_to: change.successors.of(&path), path };
-            let fault = if fate.renamed_to.is_some() {
-                "which this change moves"
-            } else {
-                "which this change removes"
-            };
-            let finding = self.proven(side, named, &namesakes, &fate, fault)?;
-            Some(Finding { removal: Removal { renamed_to: fate.renamed_to, removed_in: None }, ..finding })
+            let removal = Removal { renamed_to: change.successors.of(&path), removed_in: None };
+            let verb = if removal.renamed_to.is_some() { "moves" } else { "removes" };
+            self.proven(
+                side,
+                named,
+                &namesakes,
+                Fate { base, path, removal },
+                &format!("which this change {verb}"),
+            )
         };
         missing.iter().filter_map(finding).collect()
     }
@@ -317,20 +272,12 @@ impl StalePath {
                     latest_name(branch, age, &path).filter(|new| side.world.snapshot().node(new).is_some());
                 let (fault, removed_in) =
                     removed_in_commit(branch, age, if renamed_to.is_some() { "moved" } else { "removed" });
-                let fate = Fate { base, renamed_to, path };
-                let finding = self.proven(side, named, &namesakes, &fate, &fault)?;
-                Some((
-                    named,
-                    Finding { removal: Removal { removed_in, renamed_to: fate.renamed_to }, ..finding },
-                ))
+                let fate = Fate { base, path, removal: Removal { removed_in, renamed_to } };
+                Some((named, self.proven(side, named, &namesakes, fate, &fault)?))
             };
             former_paths(branch, dated).into_par_iter().filter_map(finding).collect()
         };
-        let root = &side.world.view().root;
-        timeline.trace(
-            missing.iter().collect(),
-            &|named| named.text.place_of(root, &named.mention.span),
-            &prove,
-        )
+        let missing = missing.iter().collect();
+        timeline.trace(missing, &|named| named.text.place_of(side, &named.mention.span), &prove)
     }
 }

@@ -6,7 +6,7 @@ use ctxgate_context::{home, snapshot::Kind};
 use super::texts::Text;
 use crate::{
     prelude::*,
-    text::mentions::{self, Markup, PathMention},
+    text::mentions::{self, Markup, Mentions, PathMention},
 };
 
 /// A path in a text, with the places that it may mean.
@@ -100,13 +100,9 @@ impl<'a> Named<'a> {
         let own = self.mention;
         let Markup::Tree { top: Some(top) } = own.markup else { return true };
         let is_there = |other: &PathMention| {
-            other.markup == own.markup
-                && other.path != own.path
-                && other
-                    .path
-                    .strip_prefix(&own.path[..top])
-                    .and_then(|rest| join(base, rest.strip_prefix('/')?))
-                    .is_some_and(|path| snapshot.node(&path).is_some())
+            let below_top = other.path.strip_prefix(&own.path[..top]).and_then(|rest| rest.strip_prefix('/'));
+            let exists = |rest| join(base, rest).is_some_and(|path| snapshot.node(&path).is_some());
+            other.markup == own.markup && other.path != own.path && below_top.is_some_and(exists)
         };
         path.ends_with(&*own.path) || mentions::of(self.text.document).paths.iter().any(is_there)
     }
@@ -134,6 +130,27 @@ impl<'a> Named<'a> {
         let may_mean = |path: &&str| self.is_short_for(path) && (!is_local || is_under(path, self.bases[0]));
         direct.or_else(|| others.find(may_mean).map(|path| ("", path.into())))
     }
+}
+
+pub(super) type Texts<'a> = [(Text<'a>, Arc<Mentions>)];
+
+pub(super) fn path_mentions<'a>(texts: &'a Texts) -> impl Iterator<Item = (Text<'a>, &'a PathMention)> {
+    texts.iter().flat_map(|(text, mentions)| mentions.paths.iter().map(move |mention| (*text, mention)))
+}
+
+/// The paths for which `is_wanted` holds and that nothing in the snapshot accounts for, with their namesakes.
+pub(super) fn missing<'a>(
+    side: &Side,
+    texts: &'a Texts,
+    is_wanted: impl Fn(&Text, &PathMention) -> bool,
+    keep: impl Fn(&Named<'a>) -> bool,
+) -> (Vec<Named<'a>>, Namesakes) {
+    let wanted = path_mentions(texts).filter(|(text, mention)| is_wanted(text, mention));
+    let mut missing: Vec<Named> =
+        wanted.filter_map(|(text, mention)| Named::if_missing(side, text, mention)).filter(keep).collect();
+    let namesakes = search::by_name(side.world.snapshot(), missing.iter().map(Named::name));
+    missing.retain(|named| !named.is_accounted_for(side, &namesakes));
+    (missing, namesakes)
 }
 
 fn is_under(path: &str, dir: &str) -> bool {

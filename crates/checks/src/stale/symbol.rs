@@ -93,9 +93,8 @@ impl StateCheck for StaleSymbol {
             };
             former_holders(branch, dated).into_par_iter().map(finding).collect()
         };
-        let root = &side.world.view().root;
         let mut proven =
-            timeline.trace(uses.iter().collect(), &|one| one.text.place_of(root, &one.span), &prove);
+            timeline.trace(uses.iter().collect(), &|one| one.text.place_of(side, &one.span), &prove);
         drop_libraries(side, &mut proven, |(text, _)| *text);
         proven.into_iter().map(|(_, finding)| finding).collect()
     }
@@ -126,9 +125,9 @@ impl StateCheck for StaleSymbol {
 impl StaleSymbol {
     fn finding(&self, side: &Side, one: &Use, fault: &str) -> Finding {
         let spot = one.text.spot(side, one.span.clone());
-        let message = format!("{} names `{}`, {fault}", spot.path, one.name);
+        let fault = format!("names `{}`, {fault}", one.name);
         let help = "no other file has it. Name what took its place, or remove the mention";
-        Finding { file: one.text.id, ..Finding::new(self, spot, message).subject(one.name).help(help) }
+        Finding { file: one.text.id, ..Finding::about(self, spot, fault).subject(one.name).help(help) }
     }
 }
 
@@ -154,10 +153,9 @@ fn former_holders<'u, 'a>(
             for (symbols, path) in
                 files.map(|changed| (symbols_in(&changed.path), changed.path)).collect::<Vec<_>>()
             {
-                held.remove(&path)
-                    .into_iter()
-                    .flatten()
-                    .for_each(|symbol| _ = holders.entry(symbol).or_default().remove(&path));
+                for symbol in held.remove(&path).unwrap_or_default() {
+                    holders.entry(symbol).or_default().remove(&path);
+                }
                 symbols.iter().for_each(|symbol| _ = holders.entry(symbol).or_default().insert(path.clone()));
                 held.insert(path, symbols);
             }

@@ -49,25 +49,14 @@ impl<'a> Text<'a> {
             scope: layout.file(id).scope,
         });
         world.folders().read_all();
-        let listed = world
-            .folders()
-            .distinct_files()
-            .filter(|file| file.scope == Scope::Project && layout.find(&file.real).is_none());
-        let listed = listed.map(|file| Self {
-            id: None,
-            real: &file.real,
-            document: file.document(),
-            scope: file.scope,
-        });
+        let unloaded = |real, document, scope| Self { id: None, real, document, scope };
+        let listed = world.folders().distinct_files();
+        let listed = listed.filter(|file| file.scope == Scope::Project && layout.find(&file.real).is_none());
+        let listed = listed.map(|file| unloaded(&file.real, file.document(), file.scope));
         let is_loaded =
             |note: &&Note| note.is_index() && layout.file_ids().any(|id| *side.real(id) == note.path);
         let notes = side.stores.iter().flat_map(|store| &store.files).filter(|note| !is_loaded(note));
-        let notes = notes.map(|note| Self {
-            id: None,
-            real: &note.path,
-            document: &note.document,
-            scope: Scope::Memory,
-        });
+        let notes = notes.map(|note| unloaded(&note.path, &note.document, Scope::Memory));
         files.chain(listed).chain(notes).collect()
     }
 
@@ -95,8 +84,8 @@ impl<'a> Text<'a> {
     }
 
     /// The path from the root, and the line of `span`, by which history knows it.
-    pub fn place_of(&self, root: &AbsPath, span: &Range<usize>) -> Option<(&'a str, &'a str)> {
-        Some((root.relative(self.real)?, self.line(span)))
+    pub fn place_of(&self, side: &Side, span: &Range<usize>) -> Option<(&'a str, &'a str)> {
+        Some((side.inside(self.real)?, self.line(span)))
     }
 }
 

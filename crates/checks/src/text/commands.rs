@@ -56,15 +56,11 @@ fn parse(text: &str, span: &Range<usize>, has_moved: &mut bool) -> Option<Comman
     };
     let plain: Vec<&str> = (0..words.len()).filter(|&at| is_plain(at)).map(|at| words[at]).collect();
     let is_known = |name: &str| name.contains(':') || is_among(name, SCRIPTS);
+    let names_makefile =
+        |word: &&str| ["-f", "--file", "--makefile"].iter().any(|flag| word.starts_with(flag));
     let (runner, name, is_script) = match (program, &plain[..]) {
+        ("make", _) if words.iter().any(names_makefile) => return None,
         // With more plain words it is a sentence: "make sure that".
-        ("make", _)
-            if words
-                .iter()
-                .any(|word| ["-f", "--file", "--makefile"].iter().any(|flag| word.starts_with(flag))) =>
-        {
-            return None;
-        }
         ("make", &[target]) => (Runner::Make, target, true),
         ("just", &[recipe] | &[recipe, _]) if words[0] == recipe => (Runner::Just, recipe, true),
         ("make" | "just", _) => return None,

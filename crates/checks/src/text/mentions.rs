@@ -82,9 +82,9 @@ fn read(document: &Document) -> Mentions {
         match event {
             Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                 in_link = true;
-                link_path(&dest_url)
-                    .into_iter()
-                    .for_each(|path| mentions.add(&path, span.clone(), Markup::Link, false));
+                if let Some(path) = link_path(&dest_url) {
+                    mentions.add(&path, span, Markup::Link, false);
+                }
             }
             Event::End(TagEnd::Link | TagEnd::Image) => in_link = false,
             Event::Code(code) => {
@@ -92,17 +92,14 @@ fn read(document: &Document) -> Mentions {
                 // A name such as `Makefile` has no dot, and a command such as `test` no capital.
                 let is_path =
                     may_be_path(path) && (path.contains(['/', '.']) || path.starts_with(char::is_uppercase));
-                match (in_link, is_path && !path.starts_with('/')) {
-                    (true, _) => {}
-                    (_, true) => mentions.add(path, span.clone(), Markup::Code, opens_entry),
-                    (_, false) => {
-                        let has_spaces = path.contains(' ')
-                            && path.split(' ').next().is_some_and(|first| first.contains('/'));
-                        if has_spaces && may_be_path(&path.replace(' ', "")) {
-                            mentions.add(path, span.clone(), Markup::Word, false);
-                        }
-                        mentions.add_words(&visible, span.clone());
+                let has_spaces = || path.split_once(' ').is_some_and(|(first, _)| first.contains('/'));
+                if !in_link && is_path && !path.starts_with('/') {
+                    mentions.add(path, span.clone(), Markup::Code, opens_entry);
+                } else if !in_link {
+                    if has_spaces() && may_be_path(&path.replace(' ', "")) {
+                        mentions.add(path, span.clone(), Markup::Word, false);
                     }
+                    mentions.add_words(&visible, span.clone());
                 }
                 mentions.add_symbols(&visible, span.clone());
                 mentions.commands.extend(commands::find(&code, &span, &mut false));
@@ -155,15 +152,9 @@ impl Mentions {
     }
 
     fn add(&mut self, written: &str, span: Range<usize>, markup: Markup, opens_entry: bool) {
-        let path = written.trim_end_matches('/');
-        if !matches!(ctxgate_context::file_name(path), "" | "." | "..") {
-            self.paths.push(PathMention {
-                path: path.into(),
-                span,
-                markup,
-                is_dir: path != written,
-                opens_entry,
-            });
+        let (path, is_dir) = (written.trim_end_matches('/'), written.ends_with('/'));
+        if !matches!(file_name(path), "" | "." | "..") {
+            self.paths.push(PathMention { path: path.into(), span, markup, is_dir, opens_entry });
         }
     }
 

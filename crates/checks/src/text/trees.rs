@@ -29,11 +29,8 @@ pub fn entries<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Vec<Entry> 
         if name.is_empty() || name.starts_with('#') || name.starts_with("//") {
             continue;
         }
-        let (column, is_on_branch) = (
-            drawn.chars().count(),
-            drawn.contains(['├', '└', '┣', '┗'])
-                || ["-- ", "+--", "\\--"].iter().any(|it| drawn.contains(it)),
-        );
+        let column = drawn.chars().count();
+        let is_on_branch = ["├", "└", "┣", "┗", "-- ", "+--", "\\--"].iter().any(|it| drawn.contains(it));
         open.retain(|(own, ..)| *own < column);
         let own = name.trim_matches('/').trim_start_matches("./");
         let path = match open.last() {
@@ -50,11 +47,9 @@ pub fn entries<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Vec<Entry> 
         let top = top.map(String::len).filter(|&length| length > 1);
         let span = at + drawn.len()..at + drawn.len() + name.len();
         let is_named = is_on_branch || !open.is_empty() || name.ends_with('/');
-        found.extend(path.clone().filter(|path| is_named && path.len() > 1).map(|path| Entry {
-            path,
-            span,
-            top,
-        }));
+        if let Some(path) = path.clone().filter(|path| is_named && path.len() > 1) {
+            found.push(Entry { path, span, top });
+        }
         open.push((column, path, name.ends_with('/')));
     }
     if is_tree { found } else { Vec::new() }

@@ -53,13 +53,8 @@ impl Frontmatter {
         let yaml = &source[span.clone()];
         let first = parse_yaml(yaml);
         let retried = first.is_err();
-        let keys =
-            first.or_else(|error| parse_yaml(&quote_values(yaml)).map_err(|_| error)).map(
-                |value| match value {
-                    Yaml::Map(keys) => keys,
-                    _ => Vec::new(),
-                },
-            );
+        let value = first.or_else(|error| parse_yaml(&quote_values(yaml)).map_err(|_| error));
+        let keys = value.map(|value| if let Yaml::Map(keys) = value { keys } else { Vec::new() });
         let mut frontmatter = Self { span, end, keys, retried, paths: Vec::new() };
         frontmatter.paths =
             pattern::rule_patterns(&frontmatter.get("paths").map(Yaml::strings).unwrap_or_default());

@@ -207,12 +207,8 @@ impl Scanner<'_> {
             let written = path_at(&text[at + 1..]);
             next = at + 1 + written.len();
             let Some(path) = clean(written) else { continue };
-            let start = node.start + at;
-            self.scan.add(Import {
-                target: path.replace("\\ ", " "),
-                span: start..start + 1 + path.len(),
-                in_prose,
-            });
+            let span = shifted(&(at..at + 1 + path.len()), node.start);
+            self.scan.add(Import { target: path.replace("\\ ", " "), span, in_prose });
         }
     }
 }

@@ -24,6 +24,7 @@ pub(crate) use crate::text::is_space;
 pub use crate::text::{decode, lines, lossy};
 use crate::{Tokens, pattern::RulePattern};
 
+#[derive(Default)]
 pub struct Document {
     /// The whole file. Every span is a range of this.
     pub source: Arc<str>,
@@ -70,37 +71,14 @@ impl Document {
             }
             (text + &source[at..]).replace("\r\n", "\n").replace('\r', "\n")
         });
-        Self {
-            frontmatter,
-            imports: scan.imports,
-            comments: scan.comments,
-            body_start,
-            edited,
-            parts,
-            ..Self::plain(source)
-        }
+        let markdown::Scan { imports, comments, .. } = scan;
+        Self { frontmatter, imports, comments, body_start, edited, parts, ..Self::plain(source) }
     }
 
     /// Text that loads as it stands.
     pub fn plain(source: Arc<str>) -> Self {
-        Self {
-            has_at_sign: ["@", "＠"]
-                .iter()
-                .any(|sign| memchr::memmem::find(source.as_bytes(), sign.as_bytes()).is_some()),
-            source,
-            too_large: false,
-            frontmatter: None,
-            imports: Vec::new(),
-            comments: Vec::new(),
-            body_start: 0,
-            edited: None,
-            trimmed: OnceLock::new(),
-            tokens: OnceLock::new(),
-            line_starts: OnceLock::new(),
-            text_hash: OnceLock::new(),
-            parts: Vec::new().into(),
-            derived: Default::default(),
-        }
+        let has = |sign: &str| memchr::memmem::find(source.as_bytes(), sign.as_bytes()).is_some();
+        Self { has_at_sign: has("@") || has("＠"), source, parts: Vec::new().into(), ..Self::default() }
     }
 
     pub(crate) fn too_large() -> Self {
@@ -184,12 +162,10 @@ impl Document {
 
     /// Whether the loader treats both alike, whatever else their texts say.
     pub(crate) fn has_same_shape(&self, other: &Self) -> bool {
+        let is_same = |a: &Import, b: &Import| (&a.target, a.in_prose) == (&b.target, b.in_prose);
         (self.too_large, self.is_blank()) == (other.too_large, other.is_blank())
             && self.paths().iter().map(|p| &p.written).eq(other.paths().iter().map(|p| &p.written))
-            && self
-                .imports
-                .iter()
-                .map(|i| (&i.target, i.in_prose))
-                .eq(other.imports.iter().map(|i| (&i.target, i.in_prose)))
+            && self.imports.len() == other.imports.len()
+            && self.imports.iter().zip(&other.imports).all(|(a, b)| is_same(a, b))
     }
 }

@@ -33,11 +33,8 @@ fn headings(document: &Document) -> Vec<Heading> {
     let visible = document.visible();
     let heading = |(event, span): (Event, Range<usize>)| {
         let Event::Start(Tag::Heading { level, .. }) = event else { return None };
-        Some(Heading {
-            start: span.start,
-            depth: level as usize,
-            line: visible[span].lines().next()?.trim().into(),
-        })
+        let line = visible[span.clone()].lines().next()?.trim().into();
+        Some(Heading { start: span.start, depth: level as usize, line })
     };
     Parser::new(&visible).into_offset_iter().filter_map(heading).collect()
 }

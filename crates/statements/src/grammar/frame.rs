@@ -76,8 +76,11 @@ impl Frame {
     /// The frame under a document's title, which mostly names the project.
     pub(super) fn under_title(&self, title: Phrase<'_>) -> Self {
         let inner = self.under(title);
-        let areas = if !inner.topic.is_none() { Areas::NONE } else { inner.areas & Areas::LANGUAGES };
-        let tone = if !inner.topic.is_none() { Tone::Plain } else { inner.tone };
+        let (areas, tone) = if inner.topic.is_none() {
+            (inner.areas & Areas::LANGUAGES, inner.tone)
+        } else {
+            (Areas::NONE, Tone::Plain)
+        };
         Self {
             tone,
             areas,

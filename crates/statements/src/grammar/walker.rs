@@ -143,10 +143,9 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
 
     fn paragraph(&mut self, span: Range<usize>, mut frame: Frame, tokens: &mut Vec<Token<'a>>) {
         tokenize(self.lexicon, self.markdown, span.clone(), tokens);
-        let has_colon = tokens.last().is_some_and(|last| last.class == Class::Colon);
         // "See @docs/api.md" is complete, though it has no full stop.
-        let imports =
-            !has_colon && tokens.iter().any(|token| token.margin == 0 && token.text.starts_with('@'));
+        let imports = !ends_in_colon(tokens)
+            && tokens.iter().any(|token| token.margin == 0 && token.text.starts_with('@'));
         let is_title = self.items.is_empty()
             && is_bold(&self.markdown[span])
             && is_label(tokens)
@@ -270,9 +269,7 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
         let is_verdict = |cell: Range<usize>| {
             let text = self.markdown[cell].trim_matches([' ', '*']).to_lowercase();
             text.len() < 22
-                && ["❌", "no", "never", "deprecated", "removed"]
-                    .iter()
-                    .any(|word| text.split(' ').next() == Some(word))
+                && matches!(text.split(' ').next(), Some("❌" | "no" | "never" | "deprecated" | "removed"))
         };
         let has_verdict = cells(self.markdown, row.clone()).skip(1).any(is_verdict);
         for (column, cell) in cells(self.markdown, row).enumerate() {
@@ -289,13 +286,8 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
                     continue;
                 }
             } else if let (Some(first), false) = (tokens.first(), label.is_empty()) {
-                let colon = Token {
-                    class: Class::Colon,
-                    text: "",
-                    margin: 0,
-                    word: self.lexicon.unknown(),
-                    ..*first
-                };
+                let word = self.lexicon.unknown();
+                let colon = Token { class: Class::Colon, text: "", margin: 0, word, ..*first };
                 tokens.splice(0..0, label.iter().copied().chain([colon]));
             }
             self.prose(tokens, frame);
@@ -370,10 +362,7 @@ impl<'a, V: FnMut(&Statement<'_>)> BlockWalker<'a, V> {
                     inner = own;
                 }
             }
-            if !(introduces
-                && Frame::is_only_tone(sentence)
-                && sentence.last().is_some_and(|last| last.class == Class::Colon))
-            {
+            if !(introduces && Frame::is_only_tone(sentence) && ends_in_colon(sentence)) {
                 self.emit(sentence, Source::Prose, &own);
             }
             frame.unsure |= !rest.is_empty() && cases::sets_scene(sentence);
@@ -419,14 +408,13 @@ fn is_label(tokens: Phrase<'_>) -> bool {
     (1..=LONGEST_LABEL).contains(&tokens.len()) && !tokens.iter().any(is_order) && !starts_with_use
 }
 
+fn ends_in_colon(tokens: Phrase<'_>) -> bool {
+    tokens.last().is_some_and(|last| last.class == Class::Colon)
+}
+
 fn is_bold(text: &str) -> bool {
-    let inside = |mark| {
-        text.trim_end_matches(':')
-            .strip_prefix(mark)?
-            .strip_suffix(mark)
-            .filter(|inside| !inside.contains(mark))
-    };
-    inside("**").or_else(|| inside("__")).is_some()
+    let inside = |mark| text.trim_end_matches(':').strip_prefix(mark)?.strip_suffix(mark);
+    ["**", "__"].into_iter().any(|mark| inside(mark).is_some_and(|inside| !inside.contains(mark)))
 }
 
 /// A lead-in that gives a case and no order: "On Windows:".

@@ -85,16 +85,17 @@ impl Secrets {
             certainty: certainty::of_bare_value(text, span.clone()),
             ..Secret::masked_only(span)
         }));
-        let values = found
-            .0
-            .iter()
-            .take(MAX_ECHOES)
-            .map(|secret| &text[secret.span.clone()])
-            .filter(|value| certainty::looks_generated(value, 10));
+        let values =
+            found.values(text).map(|(_, value)| value).filter(|value| certainty::looks_generated(value, 10));
         let echoes: Vec<_> =
             values.flat_map(|value| text.match_indices(value).map(|(at, _)| at..at + value.len())).collect();
         found.0.extend(echoes.into_iter().map(Secret::masked_only));
         found.merged()
+    }
+
+    /// The first [`MAX_ECHOES`], each with its value in the text that they were found in.
+    fn values<'t>(&self, text: &'t str) -> impl Iterator<Item = (Certainty, &'t str)> {
+        self.0.iter().take(MAX_ECHOES).map(|secret| (secret.certainty, &text[secret.span.clone()]))
     }
 
     /// Those of the random-looking `words` that stand near a credential or near a word for one.
@@ -155,14 +156,9 @@ impl Secrets {
     /// Masks these values in a message, where they can stand without the words that gave them away.
     pub(crate) fn scrub(&self, source: &str, message: String) -> String {
         let values = self
-            .0
-            .iter()
-            .take(MAX_ECHOES)
-            .filter(|secret| {
-                secret.certainty > Certainty::Possible
-                    || certainty::looks_generated(&source[secret.span.clone()], 8)
-            })
-            .flat_map(|secret| source[secret.span.clone()].lines())
+            .values(source)
+            .filter(|&(own, value)| own > Certainty::Possible || certainty::looks_generated(value, 8))
+            .flat_map(|(_, value)| value.lines())
             .filter(|value| value.len() >= 8);
         values.fold(message, |message, value| {
             // A link's target is quoted decoded, and a statement in lower case and split at its hyphens.
@@ -171,10 +167,9 @@ impl Secrets {
             let words = lower.replace('-', " ");
             let pieces = value.split(|c: char| !c.is_ascii_alphanumeric());
             let pieces = pieces.filter(|piece| certainty::looks_generated(piece, 8));
-            let forms = [value, &decoded, &lower, &words].map(str::to_owned).into_iter();
-            forms
-                .chain(pieces.flat_map(|piece| [piece.to_owned(), piece.to_lowercase()]))
-                .fold(message, |message, form| message.replace(&form, MASK))
+            let mask = |message: String, form: &str| message.replace(form, MASK);
+            let message = [value, &decoded, &lower, &words].into_iter().fold(message, mask);
+            pieces.fold(message, |message, piece| mask(mask(message, piece), &piece.to_lowercase()))
         })
     }
 }
@@ -194,11 +189,8 @@ fn private_parts(path: &str, text: &str) -> impl Iterator<Item = Range<usize>> {
             && line.matches(' ').count() > 1
             && line.bytes().all(|byte| byte.is_ascii_lowercase() || b" ./".contains(&byte))
     };
-    let mut at = 0;
-    text.split_inclusive('\n').filter_map(move |line| {
-        let end = at + line.trim_end().len();
-        at += line.len();
-        let line = line.trim();
+    super::lines(text, 0..text.len()).filter_map(move |(at, line)| {
+        let (end, line) = (at + line.len(), line.trim_start());
         let value = match line.split_once('=').filter(|(name, value)| is_name(name) && *value != "=") {
             Some((name, value)) => {
                 let is_plain = value.len() < 12
