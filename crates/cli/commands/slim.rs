@@ -19,7 +19,8 @@ pub fn run(args: &args::Slim, global: &Global) -> Result<()> {
     if let Some(file) = &args.apply {
         let plan = Plan::parse(&file.display().to_string(), &read(file)?)?;
         let proven = slim::apply(workspace, &plan, &dir, args.dry_run)?;
-        return global.emit(&model::Slimmed::new(workspace.root(), &plan, proven, !args.dry_run));
+        let (root, written, moves) = (workspace.root(), !args.dry_run, plan.moves.len());
+        return global.emit(&model::Slimmed { root, written, moves, proven });
     }
     let progress = Progress::start("Measuring", None);
     let survey = slim::survey(workspace, &dir)?;

@@ -4,9 +4,10 @@
 
 use std::{
     any::{Any, TypeId},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
+use ctxgate_context::lock;
 use rustc_hash::FxHashMap;
 
 /// One value of each type. A check declares a type of its own for what it wants to keep.
@@ -15,7 +16,7 @@ pub struct Memo(Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>);
 
 impl Memo {
     pub fn get<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        let mut values = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut values = lock(&self.0);
         let value = values.entry(TypeId::of::<T>()).or_insert_with(|| Arc::<T>::default());
         value.clone().downcast().expect("each value is kept under its own type")
     }

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use ctxgate_context::{Document, home, upwards};
+use ctxgate_context::{Document, home, is_within};
 use ctxgate_policy::{Finding, Identity, Level, Spot, letters};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -146,7 +146,6 @@ impl Change<'_> {
             return true;
         };
         let homes = [self.renames.newer_path(&old.spot.path), &new.spot.path].map(home);
-        let is_within = |inner: &str, outer: &str| upwards(inner).any(|dir| dir == outer);
         let before = self.renames.older_path(&new.spot.path).and_then(|path| self.older.document_at(path));
         let has_words = |line: &&str| line.contains(char::is_alphanumeric);
         let beside = [

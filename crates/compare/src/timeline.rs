@@ -1,9 +1,9 @@
 //! The commits before a snapshot, for the checks that ask what was there when a line was written.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ctxgate_context::{
-    Snapshot,
+    Snapshot, lock,
     snapshot::{Changed, Delta, ObjectId},
 };
 use ctxgate_policy::{Blame, letters, text::is_prose};
@@ -131,12 +131,11 @@ impl Timeline {
     fn has_line(&self, snapshot: &Snapshot, path: &str, key: u64) -> bool {
         let file = snapshot.node(path).filter(|node| node.as_dir().is_none());
         let Some(id) = file.and_then(|node| node.id()) else { return false };
-        let known = || self.lines.lock().unwrap_or_else(PoisonError::into_inner);
-        let cached = known().get(&id).cloned();
+        let cached = lock(&self.lines).get(&id).cloned();
         let lines = cached.unwrap_or_else(|| {
             let text = snapshot.text(path).unwrap_or_default();
             let lines: Arc<FxHashSet<u64>> = Arc::new(text.lines().map(|line| hash(letters(line))).collect());
-            known().insert(id, lines.clone());
+            lock(&self.lines).insert(id, lines.clone());
             lines
         });
         lines.contains(&key)

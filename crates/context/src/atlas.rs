@@ -158,7 +158,7 @@ impl Survey<'_> {
     ) -> Arc<Area> {
         let snapshot = self.world.snapshot();
         let listing = snapshot.list(dir);
-        let (cursor, path) = (reader.cursor(), &*dir.path);
+        let (cursor, path) = (&reader.cursor, &*dir.path);
         let (mut any, mut matched) = (Vec::new(), Vec::new());
         // Entering a directory costs about as much as matching a few names in it.
         let mut work = 4 * cursor.match_file(Name::IMAGINARY, &mut any);

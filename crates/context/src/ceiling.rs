@@ -65,7 +65,7 @@ impl World {
 impl Ceiling<'_> {
     /// Goes down only as long as the rules that can still match would together take more than the room.
     fn may_be_passed(&self, dir: &Dir, reader: &Reader) -> bool {
-        let cursor = reader.cursor();
+        let cursor = &reader.cursor;
         let exceeds = |mut sets: Vec<SetId>| {
             sets.extend(cursor.covered());
             sets.dedup();

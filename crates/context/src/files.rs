@@ -31,6 +31,11 @@ impl Resolved {
     pub fn into_file(self) -> Option<(AbsPath, Option<ObjectId>)> {
         if let Self::File(real, blob) = self { Some((real, blob)) } else { None }
     }
+
+    /// Where the path leads, if that is a directory.
+    pub fn into_dir(self) -> Option<AbsPath> {
+        if let Self::Dir(real) = self { Some(real) } else { None }
+    }
 }
 
 /// This machine's disk.

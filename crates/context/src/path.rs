@@ -143,6 +143,11 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     upwards(path).skip(1)
 }
 
+/// Whether `path` is `dir`, or lies below it.
+pub fn is_within(path: &str, dir: &str) -> bool {
+    dir.is_empty() || path.strip_prefix(dir).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 /// The directories below the root on the way down to a path in a snapshot, and then the path itself.
 pub(crate) fn downwards(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(at, _)| &path[..at]).chain((!path.is_empty()).then_some(path))

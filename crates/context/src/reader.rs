@@ -143,7 +143,7 @@ pub struct Reading<'a> {
 #[derive(Clone)]
 pub struct Reader<'a> {
     reading: &'a Reading<'a>,
-    cursor: Cursor<'a>,
+    pub(crate) cursor: Cursor<'a>,
     /// The nearest directory with a place, or the root.
     site: &'a Anchor,
     /// The nearest anchor with its path, and whether it is this directory.
@@ -200,10 +200,6 @@ impl<'a> Reader<'a> {
 
     pub fn launch(&self) -> Arc<Context> {
         self.reading.world.launch_at(self.anchor.0, self.anchor.1, !self.is_anchor)
-    }
-
-    pub(crate) fn cursor(&self) -> &Cursor<'a> {
-        &self.cursor
     }
 
     /// Whether the two read alike from any name that matches the same rules.

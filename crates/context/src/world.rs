@@ -223,6 +223,10 @@ impl World {
         Session::start(self.layout(), launch, &Options { explain, ..Options::default() })
     }
 
+    pub fn is_rule(&self, id: FileId) -> bool {
+        self.layout().rule_files().any(|rule| rule == id)
+    }
+
     /// Whether a file is one person's, so that no more of it than the line of a finding may be shown.
     pub fn is_personal(&self, id: FileId) -> bool {
         let (view, real) = (self.view(), &self.layout().file(id).real);

@@ -1,16 +1,9 @@
 //! The one way to make a comparison, whether of the index, a branch, a commit or some edits.
 
-use std::sync::Arc;
-
-use ctxgate_checks::{Comments, Gate, Outcome};
 use ctxgate_compare::{Baseline, PolicyChange};
-use ctxgate_context::{
-    Snapshot, Tokens, World,
-    snapshot::{Delta, Edits},
-};
-use ctxgate_policy::{Finding, Policy, Row};
+use ctxgate_context::snapshot::{Delta, Edits};
 
-use crate::workspace::Workspace;
+use crate::prelude::*;
 
 /// One side of a comparison.
 #[derive(Clone)]

@@ -2,6 +2,7 @@
 
 use ctxgate_context::snapshot::{Edit, Edits};
 use ctxgate_source::write;
+use serde_json::json;
 use similar::TextDiff;
 
 use crate::prelude::*;
@@ -13,9 +14,25 @@ pub struct Rewrite {
     pub after: Option<String>,
 }
 
+/// A report has the diff in place of the two texts, which are not masked.
+impl Serialize for Rewrite {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        json!({ "path": self.path, "status": self.status(), "diff": self.diff() }).serialize(serializer)
+    }
+}
+
 impl Rewrite {
     pub fn new(snapshot: &Snapshot, path: &str, after: Option<String>) -> Self {
         Self { path: path.into(), before: snapshot.text(path), after }
+    }
+
+    /// `created`, `changed` or `deleted`.
+    pub fn status(&self) -> &'static str {
+        match (&self.before, &self.after) {
+            (None, _) => "created",
+            (_, None) => "deleted",
+            _ => "changed",
+        }
     }
 
     /// A unified diff, with credentials masked.

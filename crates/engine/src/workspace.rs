@@ -1,23 +1,20 @@
 //! What every command starts from: the repository, its policy, and the view to take of it.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::Mutex;
 
-use anyhow::{Context, Result};
-use ctxgate_checks::{Gate, infos};
+use ctxgate_checks::infos;
 use ctxgate_compare::Memo;
 use ctxgate_context::{
-    AbsPath, AgentsMode, Files, Library, Person, Resolved, Snapshot, View, World,
+    AgentsMode, Files, Library, Person, View,
     claude::MANAGED_DIR,
     document::decode,
+    lock,
     snapshot::{Faults, Kind},
 };
-use ctxgate_policy::{FILE_NAME, Policy};
 use ctxgate_source::{Disk, Project, absolute};
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
+
+use crate::prelude::*;
 
 /// What a workspace takes from outside its repository.
 #[derive(Default)]
@@ -58,11 +55,6 @@ pub fn date_of(time: Timestamp) -> Date {
     TimeZone::UTC.to_datetime(time).date()
 }
 
-/// Where a path leads on disk, if that is a directory.
-pub(crate) fn real_dir(disk: &Disk, path: &AbsPath) -> Option<AbsPath> {
-    if let Resolved::Dir(real) = disk.resolve(path) { Some(real) } else { None }
-}
-
 /// Where a path from the root leads, if that is a file inside the repository.
 pub(crate) fn real_file(view: &View, snapshot: &Snapshot, path: &str) -> Option<String> {
     let Resolved::File(real, _) = view.resolve(snapshot, &view.root.join(path)) else { return None };
@@ -98,7 +90,7 @@ impl Workspace {
             Ok(Arc::new(Policy::parse(name, &decode(&bytes), infos())?))
         });
         let managed = options.managed_dir.as_deref().map(|dir| {
-            let real = real_dir(&Disk(Faults::default()), &absolute(dir)?);
+            let real = Disk(Faults::default()).resolve(&absolute(dir)?).into_dir();
             real.with_context(|| format!("--managed-dir: {} is not a directory", dir.display()))
         });
         let (config, managed) = (config.transpose()?, managed.transpose()?);
@@ -164,7 +156,7 @@ impl Workspace {
         let text = text.with_context(|| {
             format!("{FILE_NAME} must be a file of at most 256 KiB inside the repository")
         })?;
-        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut parsed = lock(&self.parsed);
         if !parsed.contains_key(&text) {
             parsed.insert(text.clone(), Arc::new(Policy::parse(FILE_NAME, &text, infos())?));
         }
@@ -184,7 +176,7 @@ impl Workspace {
     pub fn personal_view(&self, root: &AbsPath, faults: &Faults) -> Result<View> {
         let disk = Disk(faults.clone());
         let home = absolute(&std::env::home_dir().context("cannot tell your home directory. Set HOME")?)?;
-        let home = real_dir(&disk, &home).unwrap_or(home);
+        let home = disk.resolve(&home).into_dir().unwrap_or(home);
         let env = std::env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         let person = Person {
@@ -232,9 +224,8 @@ impl Workspace {
         // The way to the repository may lead through links. Those inside it stay as they are written.
         let through_links = || {
             written.lineage().find_map(|dir| {
-                let real =
-                    real_dir(&disk, &AbsPath::new(&format!("{dir}/"))).filter(|real| root.contains(real))?;
-                Some(real.join(written[dir.len()..].trim_start_matches('/')))
+                let real = disk.resolve(&AbsPath::new(&format!("{dir}/"))).into_dir()?;
+                root.contains(&real).then(|| real.join(written[dir.len()..].trim_start_matches('/')))
             })
         };
         let found = Some(written.clone()).filter(|path| root.contains(path)).or_else(through_links);

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use ctxgate_context::{Document, ancestors, claude, upwards};
+use ctxgate_context::{Document, ancestors, claude, is_within};
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
@@ -25,7 +25,7 @@ pub struct Waivers<'a> {
 
 /// Whether `dir` is at or under the directory whose instructions cause a cost.
 fn is_at_home(finding: &Finding, dir: &str) -> bool {
-    upwards(dir).any(|above| above == finding.home)
+    is_within(dir, &finding.home)
 }
 
 impl Allow {

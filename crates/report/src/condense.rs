@@ -69,10 +69,7 @@ impl<'a> SharedCause<'a> {
                 format!("{}:{}", other.path, other.line)
             }
         };
-        let mut places = followers.iter().take(named).map(place).collect::<Vec<_>>().join(", ");
-        if followers.len() > named {
-            places += &format!(" and {} more", followers.len() - named);
-        }
+        let places = first_few(&followers.iter().map(place).collect::<Vec<_>>(), named);
         match self {
             Self::Root => {
                 format!("further down, {places} add to that, and would fit the budget by themselves")

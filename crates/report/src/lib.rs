@@ -51,100 +51,75 @@ impl FromStr for Format {
 /// A format, with the function that writes a report in it.
 type Renderer<R> = (Format, fn(&R) -> String);
 
-pub trait Report: Sized {
-    fn renderers() -> Vec<Renderer<Self>>;
+pub trait Report: Sized + 'static {
+    const RENDERERS: &[Renderer<Self>];
 
     fn formats() -> Vec<Format> {
-        Self::renderers().into_iter().map(|(format, _)| format).collect()
+        Self::RENDERERS.iter().map(|(format, _)| *format).collect()
     }
 
     /// `format` is one of [`Report::formats`]. Human output has colours, which the caller strips as needed.
     fn render(&self, format: Format) -> String {
-        let renderers = Self::renderers();
-        let (_, render) = renderers.iter().find(|(own, _)| *own == format).unwrap_or(&renderers[0]);
+        let (_, render) =
+            Self::RENDERERS.iter().find(|(own, _)| *own == format).unwrap_or(&Self::RENDERERS[0]);
         render(self)
     }
 }
 
-impl Report for model::Scan<'_> {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![(Human, human::scan::render), (Json, json::of), (Markdown, markdown::scan), (Html, html::scan)]
-    }
+impl Report for model::Scan<'static> {
+    const RENDERERS: &[Renderer<Self>] =
+        &[(Human, human::scan::render), (Json, json::of), (Markdown, markdown::scan), (Html, html::scan)];
 }
 
 impl Report for model::CodexScan {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![(Human, human::codex::render), (Json, json::of), (Markdown, markdown::codex_scan)]
-    }
+    const RENDERERS: &[Renderer<Self>] =
+        &[(Human, human::codex::render), (Json, json::of), (Markdown, markdown::codex_scan)];
 }
 
 impl Report for model::Explanation {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![(Human, human::explain::render), (Json, json::of)]
-    }
+    const RENDERERS: &[Renderer<Self>] = &[(Human, human::explain::render), (Json, json::of)];
 }
 
 impl Report for model::Check {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![
-            (Human, human::findings::check),
-            (Json, json::of),
-            (Markdown, markdown::check),
-            (Sarif, sarif::render),
-            (Github, github::render),
-        ]
-    }
+    const RENDERERS: &[Renderer<Self>] = &[
+        (Human, human::findings::check),
+        (Json, json::of),
+        (Markdown, markdown::check),
+        (Sarif, sarif::render),
+        (Github, github::render),
+    ];
 }
 
 impl Report for model::Log {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![(Human, human::log::render), (Json, json::of), (Markdown, markdown::log), (Html, html::log)]
-    }
+    const RENDERERS: &[Renderer<Self>] =
+        &[(Human, human::log::render), (Json, json::of), (Markdown, markdown::log), (Html, html::log)];
 }
 
 impl Report for model::Audit {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![
-            (Human, human::audit::render),
-            (Json, json::of),
-            (Markdown, markdown::audit),
-            (Html, html::audit),
-        ]
-    }
+    const RENDERERS: &[Renderer<Self>] =
+        &[(Human, human::audit::render), (Json, json::of), (Markdown, markdown::audit), (Html, html::audit)];
 }
 
 impl Report for model::Slim {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![(Human, human::slim::render), (Json, json::of)]
-    }
+    const RENDERERS: &[Renderer<Self>] = &[(Human, human::slim::render), (Json, json::of)];
 }
 
 impl Report for model::Slimmed {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![(Human, human::slim::slimmed), (Json, json::of)]
-    }
+    const RENDERERS: &[Renderer<Self>] = &[(Human, human::slim::slimmed), (Json, json::of)];
 }
 
 impl Report for model::Tighten {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![(Human, human::tighten::render), (Json, json::of)]
-    }
+    const RENDERERS: &[Renderer<Self>] = &[(Human, human::tighten::render), (Json, json::of)];
 }
 
 impl Report for model::Repairs {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![(Human, human::fix::render), (Json, json::fix)]
-    }
+    const RENDERERS: &[Renderer<Self>] = &[(Human, human::fix::render), (Json, json::fix)];
 }
 
 impl Report for model::Manual {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![(Human, human::message::manual), (Json, json::manual)]
-    }
+    const RENDERERS: &[Renderer<Self>] = &[(Human, human::message::manual), (Json, json::manual)];
 }
 
 impl Report for model::Message {
-    fn renderers() -> Vec<Renderer<Self>> {
-        vec![(Human, human::message::render), (Json, json::of)]
-    }
+    const RENDERERS: &[Renderer<Self>] = &[(Human, human::message::render), (Json, json::of)];
 }

@@ -136,9 +136,8 @@ fn finding(finding: &Finding) -> String {
         detail(format!("Commit: {} {}", short(&commit.id), escape(&clip(&commit.subject, 100))));
     }
     if !finding.worktrees.is_empty() {
-        let names: Vec<String> = finding.worktrees.iter().take(5).map(|name| code(name)).collect();
-        let more = finding.worktrees.len().checked_sub(6).map(|more| format!(" and {} more", more + 1));
-        detail(format!("In {}{}", names.join(", "), more.unwrap_or_default()));
+        let names: Vec<String> = finding.worktrees.iter().map(|name| code(name)).collect();
+        detail(format!("In {}", first_few(&names, 5)));
     }
     detail(format!("Help: {}", prose(&finding.help)));
     item

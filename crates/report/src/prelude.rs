@@ -7,7 +7,7 @@ pub(crate) use std::{
 };
 
 pub(crate) use ctxgate_context::{AbsPath, FileId, Tokens, World, file_name};
-pub(crate) use ctxgate_policy::{ContextKind, Finding, Level, Masked, Row, Secrets, count};
+pub(crate) use ctxgate_policy::{ContextKind, Finding, Level, Masked, Row, Secrets, count, first_few};
 pub(crate) use serde::Serialize;
 
 pub(crate) use crate::text::{before, clip, counts, headroom, number, percent, plain, short, tally};

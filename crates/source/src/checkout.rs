@@ -1,8 +1,8 @@
 //! One working tree's files as git sees them: their text after git's conversions, and their blob ids.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use ctxgate_context::snapshot::Attributes;
+use ctxgate_context::{lock, snapshot::Attributes};
 use gix::index::{
     Entry,
     entry::{Flags, Stage},
@@ -145,7 +145,7 @@ impl Checkout {
         }
         let id = self.hash(&self.read(path, is_link, staged).ok()?)?;
         if Some(id) != staged {
-            self.hashed.lock().unwrap_or_else(PoisonError::into_inner).insert(id);
+            lock(&self.hashed).insert(id);
         }
         Some(id)
     }
@@ -156,6 +156,6 @@ impl Checkout {
     }
 
     pub fn is_only_on_disk(&self, id: &ObjectId) -> bool {
-        self.hashed.lock().unwrap_or_else(PoisonError::into_inner).contains(id)
+        lock(&self.hashed).contains(id)
     }
 }

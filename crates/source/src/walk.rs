@@ -2,13 +2,10 @@
 //!
 //! The whole tree is walked at once, because a directory exists for git only if something in it does.
 
-use std::{
-    ffi::OsString,
-    sync::{Mutex, PoisonError},
-};
+use std::{ffi::OsString, sync::Mutex};
 
 use ctxgate_context::{
-    claude,
+    claude, lock,
     snapshot::{is_notable, is_shared_instruction_file},
 };
 use gix::{
@@ -68,7 +65,7 @@ pub(crate) fn walk(checkout: &Checkout, index: Option<&IndexDir>) -> (Walked, Ve
     let user = Excludes::outermost(user, checkout.settings.ignores_case);
     let walk = Walk { checkout, ignored: Mutex::default() };
     let root = walk.dir(checkout.root.clone(), String::new(), index, &user.below(String::new(), clone));
-    let mut ignored = walk.ignored.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut ignored = std::mem::take(&mut *lock(&walk.ignored));
     ignored.sort();
     (root, ignored)
 }
@@ -216,8 +213,7 @@ impl Walk<'_> {
         // What lies in an ignored directory is a dependency or a build's output, unless the client owns it.
         if is_for_the_client() && (!excludes.is_ignored() || is_notable(format!("{prefix}x").as_bytes())) {
             let found = disk::notable_files(&listed.path(), &path).into_iter();
-            let mut ignored = self.ignored.lock().unwrap_or_else(PoisonError::into_inner);
-            ignored.extend(found.filter(|path| is_shared_instruction_file(path)));
+            lock(&self.ignored).extend(found.filter(|path| is_shared_instruction_file(path)));
         }
         true
     }

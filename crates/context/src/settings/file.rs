@@ -49,8 +49,7 @@ impl SettingsFile {
         let document = Arc::new(Document::plain(source));
         let mut file =
             Self { path, layer, document, problem, excludes: Vec::new(), denies: Vec::new(), json };
-        let real_dir =
-            |dir: &AbsPath| if let Resolved::Dir(real) = files.resolve(dir) { Some(real) } else { None };
+        let real_dir = |dir: &AbsPath| files.resolve(dir).into_dir();
         let excludes = file.strings(&["claudeMdExcludes"]).filter(|pattern| !pattern.is_empty());
         file.excludes = excludes.map(|pattern| Exclude::new(pattern).within(real_dir, meter)).collect();
         file.denies = file

@@ -85,13 +85,7 @@ impl Snapshot {
         let mut entries = Entries { path: path.into(), ..Entries::default() };
         nodes.into_iter().for_each(|(name, node)| entries.push(name, node));
         let source = Box::new(EditedDir { path: path.into(), original: original.cloned(), files });
-        Arc::new(Dir {
-            path: path.into(),
-            id: None,
-            source,
-            listing: OnceLock::from(entries),
-            count: 0.into(),
-        })
+        Arc::new(Dir { listing: OnceLock::from(entries), ..Dir::new(path, None, source) })
     }
 }
 

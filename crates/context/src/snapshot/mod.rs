@@ -125,6 +125,10 @@ pub struct Dir {
 }
 
 impl Dir {
+    fn new(path: &str, id: Option<ObjectId>, source: Box<dyn Source>) -> Self {
+        Self { path: path.into(), id, source, listing: OnceLock::new(), count: 0.into() }
+    }
+
     pub fn path_of(&self, name: &str) -> String {
         child_path(&self.path, name)
     }
@@ -163,13 +167,7 @@ impl Entries {
         if self.path_bytes() > limits::NAME_BYTES || self.entries.len() > limits::ENTRIES {
             return;
         }
-        let dir = Dir {
-            path: child_path(&self.path, name).into(),
-            id,
-            source,
-            listing: OnceLock::new(),
-            count: 0.into(),
-        };
+        let dir = Dir::new(&child_path(&self.path, name), id, source);
         self.push(name, Node::Dir(Arc::new(dir)));
     }
 
@@ -227,7 +225,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn new(source: Box<dyn Source>, id: Option<ObjectId>, faults: Faults) -> Self {
-        let root = Arc::new(Dir { path: "".into(), id, source, listing: OnceLock::new(), count: 0.into() });
+        let root = Arc::new(Dir::new("", id, source));
         let (listed, attributes, ignored_instructions) = Default::default();
         Self { origin: root.clone(), root, faults, listed, attributes, ignored_instructions }
     }

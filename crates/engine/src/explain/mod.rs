@@ -10,7 +10,7 @@ use ctxgate_context::{
 use ctxgate_source::{Disk, absolute, os_path};
 pub use whereabouts::{Whereabouts, import_place};
 
-use crate::{memory, prelude::*, tasks, workspace::real_dir};
+use crate::{memory, prelude::*, tasks};
 
 /// What is asked, with paths as they were typed.
 pub struct Question {
@@ -110,7 +110,7 @@ impl Question {
         let disk = Disk(Faults::default());
         // Approvals and memory belong to the repository of the launch directory, which need not be this one.
         let start = self.start().map(absolute).transpose()?;
-        let start = start.and_then(|path| real_dir(&disk, &path)).map(|real| os_path(&real));
+        let start = start.and_then(|path| disk.resolve(&path).into_dir()).map(|real| os_path(&real));
         let mut workspace = Workspace::open_at(options, start.as_deref().unwrap_or(Path::new(".")))?;
         if workspace.project.repository().is_err() {
             workspace = Workspace::open_for(options, start.as_deref())?;

@@ -27,15 +27,14 @@ pub struct Whereabouts {
 impl Whereabouts {
     /// `None` for a file that is not, and does not look like, one that Claude Code loads.
     pub fn of(world: &World, path: &AbsPath) -> Option<Self> {
-        let Resolved::File(real, _) = world.resolve(path) else { return None };
+        let real = world.real_file(path)?;
         let folders = world.folders();
         let listed = folders.files().find(|file| file.path == *path).or(folders.file(&real));
         let mut strays = folders.all().flat_map(|folder| &folder.strays);
         let (kind, answer) = if let Some(file) = listed {
             (file.kind.noun(), of_listed(world, file))
         } else if let Some(id) = world.layout().find(&real) {
-            let is_rule = world.layout().rule_files().any(|rule| rule == id);
-            (if is_rule { "rule" } else { "instructions" }, of_instructions(world, id))
+            (if world.is_rule(id) { "rule" } else { "instructions" }, of_instructions(world, id))
         } else if let Some(stray) = strays.find(|stray| stray.real.as_ref() == Some(&real)) {
             (stray.kind.noun(), Err(stray.describe(world.view())))
         } else if path.ends_with(".json") || !is_notable(world.view().show(path).as_bytes()) {

@@ -1,7 +1,7 @@
 //! Which files a model is asked about, and which of their lines are new.
 
 use ctxgate_compare::{Baseline, Change, Side};
-use ctxgate_context::{Context, home};
+use ctxgate_context::{Context, home, is_within};
 use ctxgate_policy::{Masked, is_credential_file};
 
 use super::packing;
@@ -84,7 +84,7 @@ fn note_homes<'a>(
         let top: &AbsPath = &load.chain(context.loads()).first().map_or(load, |(by, _)| by).path;
         let own = side.inside(top).map_or("", home);
         let known = homes.entry(load.file).or_insert(own);
-        while *known != own && !ctxgate_context::ancestors(own).any(|above| above == *known) {
+        while !is_within(own, known) {
             *known = ctxgate_context::parent(known);
         }
     }

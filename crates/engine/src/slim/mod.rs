@@ -20,12 +20,17 @@ use crate::{
 };
 
 /// A plan that has passed every proof.
+#[derive(Serialize)]
 pub struct Proven {
-    pub rewrites: Vec<Rewrite>,
+    #[serde(flatten)]
     pub figures: Figures,
+    #[serde(rename = "text")]
     pub account: Account,
+    #[serde(rename = "files")]
+    pub rewrites: Vec<Rewrite>,
     pub notes: Vec<Note>,
     /// The warnings that the moves bring.
+    #[serde(rename = "findings")]
     pub warnings: Vec<Finding>,
 }
 

@@ -1,8 +1,6 @@
 //! Asks the loader to explain each distinct context once, and keeps its answers in compact tables.
 
-use ctxgate_context::{
-    Area, Context, Explain, History, Load, Reason, Resolved, Session, Skip, Step, pattern::Name,
-};
+use ctxgate_context::{Area, Context, Explain, History, Load, Reason, Session, Skip, Step, pattern::Name};
 use ctxgate_policy::is_credential_file;
 
 use super::{files::File, pool::Pool};
@@ -114,7 +112,7 @@ impl<'a> Contexts<'a> {
         let loads = self.loads(read.loads().skip(self.root_launch.loads().count()), &view.root, true);
         // A read of an instruction file skips that file, which no other read here does.
         let is_instructions = cause.is_some()
-            && matches!(world.resolve(&file), Resolved::File(real, _) if world.layout().find(&real).is_some());
+            && world.real_file(&file).is_some_and(|real| world.layout().find(&real).is_some());
         let (skips, rules) = if is_instructions {
             let step = replay(&self.from_root);
             (self.skips(&step), self.rules(&step))

@@ -23,7 +23,7 @@ pub(crate) fn render(scan: &CodexScan) -> String {
                 (NONE, number(context.size.bytes)),
                 (if context.lost.is_empty() { DIM } else { RED }, context.size.headroom()),
                 (DIM, number(context.files.len())),
-                (YELLOW, first_of(&context.lost)),
+                (YELLOW, first_few(&context.lost, 1)),
             ]);
         }
         table.write(&mut page, 0);
@@ -39,11 +39,4 @@ pub(crate) fn render(scan: &CodexScan) -> String {
     }
     page.notes(&scan.notes);
     page.0
-}
-
-fn first_of(paths: &[String]) -> String {
-    match paths {
-        [first, _, ..] => format!("{first} and {} more", paths.len() - 1),
-        _ => paths.concat(),
-    }
 }

@@ -108,10 +108,7 @@ pub(super) fn in_brief(page: &mut Page, indent: usize, finding: &Finding) {
 }
 
 fn worktrees(finding: &Finding) -> String {
-    match &finding.worktrees[..] {
-        [first, second, _, _, ..] => format!("{first}, {second} and {} more", finding.worktrees.len() - 2),
-        few => few.join(", "),
-    }
+    first_few(&finding.worktrees, if finding.worktrees.len() > 3 { 2 } else { 3 })
 }
 
 fn in_full(page: &mut Page, finding: &Finding, all: bool) {

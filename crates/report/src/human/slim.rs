@@ -131,31 +131,31 @@ fn figures(page: &mut Page, figures: &Figures) {
     table.write(page, 2);
 }
 
-pub(crate) fn slimmed(slimmed: &Slimmed) -> String {
+pub(crate) fn slimmed(Slimmed { written, moves, proven, .. }: &Slimmed) -> String {
     let mut page = Page::default();
-    if slimmed.moves == 0 {
+    if *moves == 0 {
         page.say(BOLD, "The plan has no moves.");
         return page.0;
     }
-    for file in &slimmed.files {
-        match slimmed.written {
-            true => page.line(2, &[(DIM, file.status), (NONE, "  "), (NONE, &file.path)]),
-            false => diff(&mut page, &file.diff),
+    for file in &proven.rewrites {
+        match written {
+            true => page.line(2, &[(DIM, file.status()), (NONE, "  "), (NONE, &file.path)]),
+            false => diff(&mut page, &file.diff()),
         }
     }
     page.gap();
-    for note in &slimmed.notes {
+    for note in &proven.notes {
         page.line(0, &[(CYAN, "note"), (NONE, &format!(": {}:{}: {}", note.path, note.line, note.text))]);
     }
-    slimmed.findings.iter().for_each(|finding| in_brief(&mut page, 0, finding));
+    proven.warnings.iter().for_each(|finding| in_brief(&mut page, 0, finding));
     page.gap();
-    let (moves, files) = (count(slimmed.moves, "move"), count(slimmed.files.len(), "file"));
-    let summary = match slimmed.written {
+    let (moves, files) = (count(*moves, "move"), count(proven.rewrites.len(), "file"));
+    let summary = match written {
         true => format!("Made {moves} in {files}, which you still have to `git add`."),
         false => format!("This would make {moves} in {files}. Nothing was written."),
     };
     page.say(BOLD, &summary);
-    figures(&mut page, &slimmed.figures);
-    page.say(NONE, &whereabouts(&slimmed.text));
+    figures(&mut page, &proven.figures);
+    page.say(NONE, &whereabouts(&proven.account));
     page.0
 }

@@ -156,8 +156,7 @@ pub(crate) fn reason(world: &World, load: &Load, launch: &AbsPath, read: Option<
     match (load.why, load.scope) {
         (Why::Import(by, index), _) => {
             let is_scoped = |id| !world.document(id).paths().is_empty();
-            let is_early =
-                is_scoped(by) && !is_scoped(load.file) && world.layout().rule_files().any(|rule| rule == by);
+            let is_early = is_scoped(by) && !is_scoped(load.file) && world.is_rule(by);
             let early = if is_early { ", a scoped rule whose imports load without a match" } else { "" };
             format!("imported by {}{early}", import_place(world, by, index as usize))
         }

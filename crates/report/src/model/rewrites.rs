@@ -2,7 +2,7 @@
 
 use ctxgate_engine::{
     fix,
-    slim::{Account, Figures, Note, Plan, Proven, Survey},
+    slim::{Proven, Survey},
     tighten::Tightened,
 };
 
@@ -36,44 +36,7 @@ pub struct Slimmed {
     pub written: bool,
     pub moves: usize,
     #[serde(flatten)]
-    pub figures: Figures,
-    pub text: Account,
-    pub files: Vec<ChangedFile>,
-    pub notes: Vec<Note>,
-    pub findings: Vec<Finding>,
-}
-
-#[derive(Serialize)]
-pub struct ChangedFile {
-    pub path: String,
-    /// `created`, `changed` or `deleted`.
-    pub status: &'static str,
-    pub diff: String,
-}
-
-impl Slimmed {
-    pub fn new(root: String, plan: &Plan, proven: Proven, written: bool) -> Self {
-        let Proven { rewrites, figures, account: text, notes, warnings: findings } = proven;
-        let files = rewrites.iter().map(|rewrite| ChangedFile {
-            path: rewrite.path.clone(),
-            status: match (&rewrite.before, &rewrite.after) {
-                (None, _) => "created",
-                (_, None) => "deleted",
-                _ => "changed",
-            },
-            diff: rewrite.diff(),
-        });
-        Self {
-            root,
-            written,
-            moves: plan.moves.len(),
-            figures,
-            text,
-            files: files.collect(),
-            notes,
-            findings,
-        }
-    }
+    pub proven: Proven,
 }
 
 /// What `tighten` did, or would do.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use ctxgate_compare::costs::is_launched_in;
-use ctxgate_context::{Area, Target, TaskCosts, TaskLoads, Uncounted};
+use ctxgate_context::{Area, Target, TaskCosts, TaskLoads, Uncounted, is_within};
 use ctxgate_policy::{Limits, Policy};
 
 use rustc_hash::FxHashMap;
@@ -115,11 +115,7 @@ impl<'a> Scan<'a> {
                 })
             })
         };
-        let is_under = |path: &str| {
-            dir.is_empty()
-                || path.strip_prefix(dir).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        let areas = policy.survey(world.atlas(), "").filter(|(area, ..)| is_under(area.path()));
+        let areas = policy.survey(world.atlas(), "").filter(|(area, ..)| is_within(area.path(), dir));
         let directories = areas.map(|(area, limits, _)| Directory {
             path: if area.path().is_empty() { "." } else { area.path() },
             launch: index(&area.launch),
@@ -136,7 +132,7 @@ impl<'a> Scan<'a> {
             filtered.filter_map(|it| world.view().root.relative(&it.path)).collect();
         let notes =
             [(ignored, "git ignores"), (filtered, "git stores through a filter")].map(|(paths, why)| {
-                left_out_note(&paths.into_iter().filter(|path| is_under(path)).collect::<Vec<_>>(), why)
+                left_out_note(&paths.into_iter().filter(|path| is_within(path, dir)).collect::<Vec<_>>(), why)
             });
         let notes = notes.into_iter().flatten().collect();
         let (files, tasks, task_loads, suggestions, findings, all) = Default::default();

@@ -3,7 +3,7 @@
 use super::{
     frontmatter,
     notes::Note,
-    place::{Placed, has_other_readers, is_rule, may_take_paths},
+    place::{Placed, has_other_readers, may_take_paths},
 };
 use crate::{
     links::{links, relative, url},
@@ -139,7 +139,7 @@ fn remainder(world: &World, moves: &[&Placed]) -> Vec<Piece> {
         at = one.span.end;
         // Anything may name a file that is no rule, so one that is emptied says where its text went.
         let keeps_file = one.heading.is_none()
-            && (!is_rule(world, one.file) || one.span.start > 0 || is_linked(world, one));
+            && (!world.is_rule(one.file) || one.span.start > 0 || is_linked(world, one));
         if has_readers || keeps_file || one.asked.to == Destination::Pointer {
             let heading = one.heading.clone().map(|heading| format!("{}\n\n", &document.source[heading]));
             pieces.push(Piece::New(heading.unwrap_or_default() + &pointer(one, source) + "\n"));

@@ -133,10 +133,6 @@ pub(crate) fn base_of_rule(path: &str) -> Option<&str> {
     ancestors(path).find(|dir| claude::is_in_dir(dir, claude::RULES)).map(|dir| parent(parent(dir)))
 }
 
-pub(super) fn is_rule(world: &World, file: FileId) -> bool {
-    world.layout().rule_files().any(|rule| rule == file)
-}
-
 /// Whether only imports lead to a file.
 fn is_only_imported(world: &World, file: FileId) -> bool {
     let places = world.layout().places();
@@ -153,9 +149,7 @@ pub(super) fn may_take_paths(world: &World, file: FileId) -> bool {
 
 /// Whether other tools read the file as an `AGENTS.md`. They know nothing of rules and skills.
 pub(crate) fn has_other_readers(world: &World, file: FileId) -> bool {
-    let places = world.layout().places();
-    places.iter().flat_map(|(_, place)| &place.agents).any(|agents| agents.file() == Some(file))
-        || file_name(&world.layout().file(file).real) == claude::AGENTS
+    world.layout().is_agents_file(file) || file_name(&world.layout().file(file).real) == claude::AGENTS
 }
 
 fn find_target(world: &World, next: &Placed, earlier: &[Placed], all: &[Move]) -> Result<String, String> {
@@ -181,7 +175,7 @@ fn find_target(world: &World, next: &Placed, earlier: &[Placed], all: &[Move]) -
     };
     let may_stay_put = is_whole
         && match asked.to {
-            Destination::Rule => is_rule(world, next.file),
+            Destination::Rule => world.is_rule(next.file),
             Destination::Pointer => is_only_imported(world, next.file),
             Destination::Package | Destination::Skill => false,
         };

@@ -1,6 +1,5 @@
 //! Writes drafts out. Text is copied byte for byte, but for paths that would no longer lead where they did.
 
-use ctxgate_context::Resolved;
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 
@@ -153,7 +152,7 @@ impl Rebase<'_> {
     /// Where an address is afterwards, if that is elsewhere. `path` may lead through links.
     fn moved(&self, path: &str, anchor: &str) -> Option<&Address> {
         let root = &self.world.view().root;
-        let Resolved::File(real, _) = self.world.resolve(&root.join(path)) else { return None };
+        let real = self.world.real_file(&root.join(path))?;
         let anchor = percent_decode_str(anchor).decode_utf8_lossy().to_lowercase();
         self.addresses.get(&(root.relative(&real)?.to_owned(), anchor))
     }
