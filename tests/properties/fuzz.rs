@@ -101,7 +101,7 @@ const FRAGMENTS: &[&str] = &[
 ];
 
 /// Inputs that once broke something.
-const FINDS: &[&str] = &[];
+const FINDS: &[&str] = &["---\na: b\n---\n  <!-- x -->\nhi\n"];
 
 fn text(rng: &mut Rng) -> String {
     let start = ["", "", "---\n", "---\npaths: ", "x\n---\nglobs: "][rng.usize(..5)];

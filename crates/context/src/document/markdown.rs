@@ -48,6 +48,7 @@ enum Block {
 #[derive(Default)]
 struct Scanner<'a> {
     source: &'a str,
+    body_start: usize,
     scan: Scan,
     blocks: Vec<Block>,
     /// How many code blocks and images are open.
@@ -63,7 +64,7 @@ pub(super) fn scan<'p>(source: &str, start: usize, parts: impl FnOnce() -> &'p [
     if !body.contains('@') && memchr::memmem::find(body.as_bytes(), b"<!--").is_none() {
         return Scan::default();
     }
-    let (mut scanner, parts) = (Scanner { source, ..Scanner::default() }, parts());
+    let (mut scanner, parts) = (Scanner { source, body_start: start, ..Scanner::default() }, parts());
     for Part { start, document } in parts {
         scanner.scan.comments.extend(document.comments.iter().map(|comment| shifted(comment, *start)));
         for import in &document.imports {
@@ -186,7 +187,7 @@ impl Scanner<'_> {
         if residue.iter().all(|part| source[part.clone()].trim_matches(is_space).is_empty()) {
             let start = source[..range.start].trim_end_matches(' ').len();
             let end = source.len() - source[range.end..].trim_start_matches(['\r', '\n']).len();
-            let floor = self.scan.comments.last().map_or(0, |last| last.end);
+            let floor = self.scan.comments.last().map_or(self.body_start, |last| last.end);
             comments = vec![Range { start: start.max(floor), end }];
         }
         for part in residue {
