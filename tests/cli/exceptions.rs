@@ -84,6 +84,16 @@ fn a_malformed_comment_covers_nothing_and_says_so() {
 }
 
 #[test]
+fn a_dead_link_is_new_once_its_comment_goes_however_often_it_stands() {
+    let link = "See [guide](docs/gone.md).\n";
+    let excused = format!("<!-- ctxgate: allow stale-path: later -->\n{link}");
+    for times in 1..4 {
+        let after = vec![link; times].join("\n");
+        regresses(&[("CLAUDE.md", &excused)], &[("CLAUDE.md", &after)], &["warning stale-path CLAUDE.md:1"]);
+    }
+}
+
+#[test]
 fn a_place_that_no_comment_covers_is_new_though_an_excused_one_stood() {
     let excused = "<!-- ctxgate: allow conflict: for now -->\nAlways use yarn.\n";
     let files = [("CLAUDE.md", "Always use pnpm.\n"), ("old/CLAUDE.md", excused)];

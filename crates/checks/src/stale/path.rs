@@ -115,8 +115,10 @@ fn names_at_stake<'a>(change: &'a Change, sides: [&'a Texts; 2]) -> FxHashSet<&'
     for (texts, step) in sides.into_iter().zip([1, -1]) {
         for (text, mentions) in texts {
             // Any edit can move a line into the reach of an exception comment, or out of it.
-            let (file, step) =
-                (hash(text.real), if exceptions::of(text.document).is_empty() { step } else { 2 });
+            if !exceptions::of(text.document).is_empty() {
+                names.extend(mentions.paths.iter().map(|mention| file_name(&mention.path)));
+            }
+            let file = hash(text.real);
             for mention in &mentions.paths {
                 let written = hash((&text.document.source[mention.span.clone()], mention.opens_entry));
                 *balances.entry((file, written, &*mention.path)).or_default() += step;
