@@ -1,11 +1,9 @@
 //! `log`: cost and findings commit by commit. Each world is derived from its child's, so a commit costs
 //! what it changed. Git's packs are also quickest to read in that direction.
 
-use std::{
-    sync::{Mutex, PoisonError},
-    thread,
-};
+use std::{sync::Mutex, thread};
 
+use ctxgate_context::lock;
 use jiff::Timestamp;
 
 use crate::prelude::*;
@@ -92,7 +90,7 @@ pub fn entries(
     // own, since one of rayon's that waited for a world's lazy parts could take up work that needs them.
     let chain = keep(Mutex::new((0..history.len(), None::<Stage>)));
     let next = || {
-        let (places, known) = &mut *chain.lock().unwrap_or_else(PoisonError::into_inner);
+        let (places, known) = &mut *lock(chain);
         let at = places.next()?;
         Some(derive(workspace, &history[at], history.get(at + 1), known).map(|job| (at, job)))
     };

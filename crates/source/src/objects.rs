@@ -2,9 +2,10 @@
 
 use std::{
     borrow::Cow,
-    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Mutex, MutexGuard, OnceLock},
 };
 
+use ctxgate_context::lock;
 use gix::objs::{Exists, Find, FindHeader, Kind, TagRefIter};
 use rustc_hash::FxHashMap;
 
@@ -88,7 +89,7 @@ impl Objects {
         let slot = rayon::current_thread_index().map_or(0, |thread| thread + 1) % self.handles.len();
         // The threads that are not rayon's share the first.
         let free = self.handles[slot..].iter().find_map(|handle| handle.try_lock().ok());
-        free.unwrap_or_else(|| self.handles[slot].lock().unwrap_or_else(PoisonError::into_inner))
+        free.unwrap_or_else(|| lock(&self.handles[slot]))
     }
 
     /// Hands an object's bytes to `then`, unless it is a blob that is too large.
@@ -186,7 +187,7 @@ impl Objects {
         if missing.is_empty() {
             return Ok(());
         }
-        let remote = remote.lock().unwrap_or_else(PoisonError::into_inner);
+        let remote = lock(remote);
         let args = "-c fetch.negotiationAlgorithm=noop fetch --quiet --no-tags --no-write-fetch-head \
             --no-auto-maintenance --recurse-submodules=no --filter=blob:none --stdin --";
         let args: Vec<&str> = args.split(' ').chain([remote.as_str()]).collect();

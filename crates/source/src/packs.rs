@@ -3,13 +3,9 @@
 //! Git stores similar files as chains of up to 50 deltas on one base. gix keeps only the object that it was asked
 //! for, so each file of a chain unpacks the base and most deltas anew. Here every link is kept, for all threads.
 
-use std::{
-    fs,
-    path::PathBuf,
-    sync::{Mutex, PoisonError},
-};
+use std::{fs, path::PathBuf, sync::Mutex};
 
-use ctxgate_context::limits;
+use ctxgate_context::{limits, lock};
 use gix::{
     objs::Kind,
     odb::pack::{
@@ -47,7 +43,7 @@ impl Packs {
 
     /// Puts an object into `out`. `None` for one that is elsewhere, very large or damaged, which is left to gix.
     pub fn read(&self, id: &gix::oid, kind: Kind, inflate: &mut Inflate, out: &mut Vec<u8>) -> Option<()> {
-        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let recent = || lock(&self.recent);
         let (number, pack, mut offset) =
             (0..).zip(&self.bundles).find_map(|(number, Bundle { pack, index })| {
                 Some((number, pack, index.pack_offset_at_index(place_of(index, id)?)))

@@ -1,6 +1,6 @@
 //! The statements of each file, and which of them clash.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use crate::prelude::*;
 use ctxgate_compare::hash;
@@ -19,8 +19,7 @@ impl Claims {
     /// Documents outlive any one gate, so the vocabularies are numbered and kept for the whole process.
     pub fn of(side: &Side) -> Arc<Self> {
         static ALL: Mutex<Vec<Arc<Claims>>> = Mutex::new(Vec::new());
-        let (mut all, extensions) =
-            (ALL.lock().unwrap_or_else(PoisonError::into_inner), &side.policy.conflict);
+        let (mut all, extensions) = (lock(&ALL), &side.policy.conflict);
         let known = all.iter().find(|claims| claims.extensions == *extensions).cloned();
         known.unwrap_or_else(|| {
             let (variant, vocabulary) = (all.len(), Vocabulary::new(extensions));

@@ -1,6 +1,6 @@
 //! Looks for a file that each pattern matches.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use ctxgate_context::{
     pattern::{Cursor, RulePattern, SetId},
@@ -20,7 +20,7 @@ pub(super) fn unmatched(side: &Side, base: Option<&str>, patterns: &[(FileId, &R
         return patterns.iter().map(|(_, pattern)| pattern.globs.is_empty()).collect();
     };
     let witnesses = side.memo.get::<Witnesses>();
-    let witnesses = || witnesses.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let witnesses = || lock(&witnesses.0);
     let key = |pattern: &RulePattern| (base.to_owned(), pattern.lines.join("\n"));
     let still_matches = |pattern| {
         let known = witnesses().get(&key(pattern)).cloned();

@@ -1,7 +1,7 @@
 //! Looks for whole words in the files that are not Markdown.
 
 use std::sync::{
-    Mutex, PoisonError,
+    Mutex,
     atomic::{AtomicBool, Ordering::Relaxed},
 };
 
@@ -110,7 +110,7 @@ impl Sightings {
         let wanted: FxHashMap<&[u8], AtomicBool> =
             symbols.iter().map(|symbol| (symbol.as_bytes(), AtomicBool::new(true))).collect();
         let is_done = AtomicBool::new(symbols.is_empty());
-        let sightings = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let sightings = || lock(&self.0);
         let search = |path: &str, bytes: &[u8]| {
             // A few words are sooner looked for than a long text is split into all of its own.
             let few = wanted.keys().copied().filter(|word| is_text(bytes) && has_word(bytes, word));

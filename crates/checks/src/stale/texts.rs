@@ -3,7 +3,7 @@
 use std::{
     collections::VecDeque,
     sync::{
-        Mutex, PoisonError,
+        Mutex,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
 };
@@ -157,7 +157,7 @@ impl NameKind {
 pub(super) fn naming<'a>(side: &Side<'a>, kind: NameKind, mut names: Vec<&str>) -> Vec<Text<'a>> {
     let index = side.memo.get::<Index>();
     if !names.is_empty() && index.searches.fetch_add(1, Relaxed) >= SEARCHES {
-        let mut known = index.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&index.known);
         known.add(side);
         names.retain(|name| known.names.contains(&hash((kind, name))));
     }
