@@ -13,7 +13,7 @@ pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// The lines of a text with their ends. On long lines it is several times as fast as [`str::split_inclusive`].
-pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+pub fn lines(mut text: &str) -> impl Iterator<Item = &str> + Clone {
     std::iter::from_fn(move || {
         let line;
         (line, text) = text.split_at(memchr::memchr(b'\n', text.as_bytes()).map_or(text.len(), |at| at + 1));

@@ -32,8 +32,6 @@ pub(crate) struct Objects {
     handles: Vec<Mutex<Handle>>,
     pub hash: gix::hash::Kind,
     git_dir: PathBuf,
-    /// Where the packs are. There are none to use if `git replace` has put some objects in the place of others.
-    objects_dirs: Vec<PathBuf>,
     packs: OnceLock<Packs>,
     /// The remote that a partial clone gets missing objects from.
     promisor: Option<Mutex<String>>,
@@ -62,8 +60,6 @@ impl Objects {
         };
         let others: Vec<_> =
             named.iter().flatten().flat_map(std::env::split_paths).filter_map(open).collect();
-        let store = repo.objects.store_ref();
-        let dirs = store.alternate_db_paths().into_iter().flatten().chain([store.path().into()]);
         let handle = || Handle {
             odb: repo.objects.clone(),
             others: others.clone(),
@@ -75,7 +71,7 @@ impl Objects {
             handles: (0..=rayon::current_num_threads()).map(|_| Mutex::new(handle())).collect(),
             hash: repo.object_hash(),
             git_dir: repo.git_dir().into(),
-            objects_dirs: dirs.filter(|_| store.replacements().next().is_none()).collect(),
+
             packs: OnceLock::new(),
             promisor: promisor.filter(|_| may_fetch).map(Mutex::new),
         }
@@ -104,15 +100,16 @@ impl Objects {
         let corrupt = |error: gix::Error| format!("the object {id} is corrupt: {}", describe(&error));
         let missing = || format!("the object {id} is missing");
         let Handle { odb, others, buffer, inflate, repeated } = &mut *self.handle();
+        let packs = self.packs.get_or_init(|| Packs::open(odb.store_ref()));
         let odb = others.iter().find(|other| other.exists(&id)).unwrap_or(odb);
-        let packs = || self.packs.get_or_init(|| Packs::open(&self.objects_dirs, self.hash));
+
         if let Some(Some(bytes)) = repeated.get(&key).filter(|_| kind == Kind::Tree) {
             return Ok(Some(then(bytes.into())));
         }
         if kind == Kind::Tree && id.is_empty_tree() {
             return Ok(Some(then(Cow::default())));
         }
-        let data = if packs().read(&id, kind, inflate, buffer).is_some() {
+        let data = if packs.read(&id, kind, inflate, buffer).is_some() {
             if kind == Kind::Blob {
                 return Ok(Some(then(std::mem::take(buffer).into())));
             }

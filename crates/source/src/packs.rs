@@ -3,7 +3,7 @@
 //! Git stores similar files as chains of up to 50 deltas on one base. gix keeps only the object that it was asked
 //! for, so each file of a chain unpacks the base and most deltas anew. Here every link is kept, for all threads.
 
-use std::{fs, path::PathBuf, sync::Mutex};
+use std::{fs, sync::Mutex};
 
 use ctxgate_context::{limits, lock};
 use gix::{
@@ -27,8 +27,11 @@ pub(crate) struct Packs {
 }
 
 impl Packs {
-    pub fn open(objects_dirs: &[PathBuf], hash: gix::hash::Kind) -> Self {
-        let files = objects_dirs.iter().flat_map(|dir| fs::read_dir(dir.join("pack"))).flatten().flatten();
+    /// There are none to use if `git replace` has put some objects in the place of others.
+    pub fn open(store: &gix::odb::Store) -> Self {
+        let dirs = store.alternate_db_paths().into_iter().flatten().chain([store.path().into()]);
+        let (dirs, hash) = (dirs.filter(|_| store.replacements().next().is_none()), store.object_hash());
+        let files = dirs.flat_map(|dir| fs::read_dir(dir.join("pack"))).flatten().flatten();
         let mut indexes: Vec<_> =
             files.filter(|file| file.path().extension().is_some_and(|it| it == "idx")).collect();
         indexes.sort_by_cached_key(|file| file.metadata().map_or(0, |found| found.len()));

@@ -81,6 +81,7 @@ pub(super) fn removed<'d>(
             (bytes, _) => bytes.unwrap_or_default(),
         };
         let [went, came] = without_common_ends([&before, &after]);
+        // From a list the set knows its size, and never has to grow.
         let kept = FxHashSet::from_iter(Vec::from_iter(lines(came)));
         let gone = lines(went).filter(|line| !kept.contains(line)).flat_map(words);
         let mut gone: FxHashSet<&[u8]> = gone.filter(|word| is_compound(word)).collect();
@@ -144,7 +145,9 @@ impl Sightings {
                     pending.extend(node.as_dir());
                     match node {
                         Node::File(Some(id)) if !snapshot.is_at_hand(*id) => return FxHashSet::default(),
-                        Node::File(_) if endings.contains(&extension(name)) => files.push((dir, name)),
+                        Node::File(_) if endings.is_empty() || endings.contains(&extension(name)) => {
+                            files.push((dir, name))
+                        }
                         Node::File(_) => others.push((dir, name)),
                         _ => {}
                     }

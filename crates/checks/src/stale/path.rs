@@ -17,7 +17,10 @@ use super::{
 use crate::{
     check::alters_any_path,
     prelude::*,
-    text::mentions::{Markup, PathMention},
+    text::{
+        blocks,
+        mentions::{Markup, PathMention},
+    },
 };
 
 declare! {
@@ -111,23 +114,16 @@ fn concerned<'a>(change: &Change, side: &Side<'a>) -> Vec<Text<'a>> {
 
 /// The last names of the paths that came or went, and of those that one side's texts write and the other's do not.
 fn names_at_stake<'a>(change: &'a Change, sides: [&'a Texts; 2]) -> FxHashSet<&'a str> {
-    let (mut names, mut balances) = (search::changed_names(change.delta), FxHashMap::<_, isize>::default());
-    for (texts, step) in sides.into_iter().zip([1, -1]) {
-        for (text, mentions) in texts {
-            // Any edit can move a line into the reach of an exception comment, or out of it.
-            if !exceptions::of(text.document).is_empty() {
-                names.extend(mentions.paths.iter().map(|mention| file_name(&mention.path)));
-            }
-            let file = hash(text.real);
-            for mention in &mentions.paths {
-                let written = hash((&text.document.source[mention.span.clone()], mention.opens_entry));
-                *balances.entry((file, written, &*mention.path)).or_default() += step;
-            }
-        }
-    }
-    names.extend(
-        balances.into_iter().filter(|(_, balance)| *balance != 0).map(|((.., path), _)| file_name(path)),
-    );
+    let written = |(text, mention): (Text, &'a PathMention)| {
+        (hash((text.real, &text.document.source[mention.span.clone()], mention.opens_entry)), &*mention.path)
+    };
+    let rewritten =
+        blocks::differing(sides.map(|texts| path_mentions(texts).map(written).collect()), |_| false);
+    // Any edit can move a line into the reach of an exception comment, or out of it.
+    let commented = sides.into_iter().flatten().filter(|(text, _)| !exceptions::of(text.document).is_empty());
+    let excused = commented.flat_map(|(_, mentions)| &mentions.paths).map(|mention| &*mention.path);
+    let mut names = search::changed_names(change.delta);
+    names.extend(rewritten.into_iter().flatten().map(|(_, path)| path).chain(excused).map(file_name));
     names
 }
 

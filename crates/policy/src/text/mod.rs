@@ -22,8 +22,7 @@ pub fn is_prose_extension(extension: &str) -> bool {
 
 /// Each line of `span` with its offset, without its line end.
 pub fn lines(source: &str, span: Range<usize>) -> impl Iterator<Item = (usize, &str)> + Clone {
-    source[span.clone()]
-        .split_inclusive('\n')
+    ctxgate_context::document::lines(&source[span.clone()])
         .scan(span.start, |at, line| Some((std::mem::replace(at, *at + line.len()), line.trim_end())))
 }
 

@@ -57,9 +57,10 @@ impl Secrets {
             return Self::between_nuls(path, text);
         }
         let mut found = Self::among(Candidates::find(text), text);
-        if is_credential_file(path) {
-            found.0.extend(private_parts(path, text).map(Secret::masked_only));
+        if !is_credential_file(path) {
+            return found;
         }
+        found.0.extend(private_parts(path, text).map(Secret::masked_only));
         found.merged()
     }
 
