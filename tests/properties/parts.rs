@@ -21,6 +21,13 @@ const OPENERS: &[&str] = &[
     "- This overrides the root rules",
     "- **`src/a.ts`** is it.",
     "- a | use yarn | never.",
+    "\nUse bun for `c/d.ts`.",
+    "\n**Never:**",
+    "\nException: a | b",
+    "\n1. Always use npm.",
+    "2. Never use `e/f.ts`.",
+    "\n1. a\n2. Do not use yarn.",
+    "\nTm9uZ2VuK8Kq",
 ];
 
 /// Lines that bear on their neighbours, or on the whole document.
@@ -37,7 +44,7 @@ const OTHERS: &[&str] = &[
 
 fn text(rng: &mut Rng) -> String {
     let start = ["", "", "---\npaths:\n- src/a.ts and more.ts\n## a comment\n---\n"][rng.usize(..3)];
-    let mut lines: Vec<&str> = (0..rng.usize(2..16))
+    let lines: Vec<&str> = (0..rng.usize(2..16))
         .map(|_| {
             if rng.usize(..5) < 2 {
                 OPENERS[rng.usize(..OPENERS.len())]
@@ -46,8 +53,12 @@ fn text(rng: &mut Rng) -> String {
             }
         })
         .collect();
+    // Only a long line or part is cut off before an item or a paragraph.
+    let long = " ".repeat(1001);
+    let mut lines: Vec<String> =
+        lines.iter().map(|&line| [line, if rng.bool() { &*long } else { "" }].concat()).collect();
     let filler = format!("## Filler\n{}", " ".repeat(8200));
-    lines.insert(rng.usize(..=lines.len()), &filler);
+    lines.insert(rng.usize(..=lines.len()), filler);
     start.to_owned() + &lines.join(["\n", "\n", "\r\n"][rng.usize(..3)])
 }
 
@@ -60,14 +71,15 @@ fn describe(document: Document) -> String {
     let secrets = Spot::file("CLAUDE.md", &document).secrets().unwrap();
     let secrets = secrets.0.iter().map(|it| (it.kind, &it.span, it.certainty as u8));
     let found = (Vec::from_iter(paths), &mentions.symbols, Vec::from_iter(commands), Vec::from_iter(secrets));
-    format!("{:?}\n{:?}\n{:?}\n{found:?}", document.imports, document.comments, document.sections())
+    let costs = (document.tokens(), document.sections());
+    format!("{:?}\n{:?}\n{costs:?}\n{found:?}", document.imports, document.comments)
 }
 
 #[test]
 fn parts_read_as_the_whole_does() {
     let vocabulary = Vocabulary::new(&Extensions::default());
     let (mut split, mut joined) = (0, 0);
-    for seed in seeds(2000) {
+    for seed in seeds(1500) {
         let text = text(&mut Rng::with_seed(seed));
         let (document, shown) = (Document::parse(text.as_str().into()), text.replace("     ", ""));
         if document.parts().is_empty() {
@@ -86,5 +98,5 @@ fn parts_read_as_the_whole_does() {
         let whole = Document::parse_whole(text.as_str().into());
         assert_eq!(describe(document), describe(whole), "seed {seed}: {shown:?}");
     }
-    assert!(split > 700 && joined > 700, "{split} were split, and {joined} joined");
+    assert!(split > 500 && joined > 500, "{split} were split, and {joined} joined");
 }

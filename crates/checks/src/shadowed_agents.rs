@@ -36,8 +36,8 @@ impl ShadowedAgents {
         let document = world.document(id);
         let Reason::HiddenBy(hider) = world.live().why_hidden(agents)? else { return None };
         let beside = || place.claude.iter().filter_map(Reference::file);
-        let text = with_lf(document.text());
-        let has_copy = beside().any(|own| with_lf(world.document(own).text()).contains(&text));
+        let has_copy =
+            beside().any(|own| with_lf(world.document(own).text()).contains(&*with_lf(document.text())));
         // Such as `See CLAUDE.md`, for the tools that read only this name.
         let is_signpost = document.text().len() < 600 && document.text().contains(claude::INSTRUCTIONS);
         // A skill's folder holds what that skill reads, under any name.

@@ -37,10 +37,10 @@ impl<'a> Mounted<'a> {
         Probed(lock(&self.probed).drain(..).collect())
     }
 
-    fn probe(&self, path: String) {
+    fn probe(&self, path: &str) {
         // A change to a notable path is noticed by its name.
         if !is_notable(path.as_bytes()) {
-            lock(&self.probed).push(path);
+            lock(&self.probed).push(path.into());
         }
     }
 
@@ -63,7 +63,7 @@ impl<'a> Mounted<'a> {
                 "" | "." => continue,
                 ".." if dirs.len() == 1 => return Resolved::Uncounted(Uncounted::Outside),
                 ".." => {
-                    self.probe(dir.path.to_string());
+                    self.probe(&dir.path);
                     dirs.pop();
                     continue;
                 }
@@ -75,7 +75,7 @@ impl<'a> Mounted<'a> {
                 continue;
             }
             let here = dir.path_of(name);
-            self.probe(here.clone());
+            self.probe(&here);
             match node {
                 Some(Node::File(id)) if at > rest.len() => {
                     return Resolved::File(self.view.root.join(&here), *id);
@@ -98,14 +98,22 @@ impl<'a> Mounted<'a> {
             }
         }
         let dir = &dirs[dirs.len() - 1].path;
-        self.probe(dir.to_string());
+        self.probe(dir);
         Resolved::Dir(self.view.root.join(dir))
     }
 
     pub fn resolve(&self, path: &AbsPath) -> Resolved {
         match (self.disk(path), self.view.root.relative(path)) {
             (Some(disk), _) => disk.resolve(path),
-            (None, Some(path)) => self.walk(path, &mut 0),
+            (None, Some(inside)) => {
+                let known = match self.snapshot.glance(inside) {
+                    Some(Some(Node::File(id))) => Resolved::File(path.clone(), *id),
+                    Some(None) => Resolved::Missing,
+                    _ => return self.walk(inside, &mut 0),
+                };
+                self.probe(inside);
+                known
+            }
             (None, None) => Resolved::Uncounted(Uncounted::Outside),
         }
     }

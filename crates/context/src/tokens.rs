@@ -18,7 +18,7 @@ static FRAME: LazyLock<usize> = LazyLock::new(|| TOKENIZER.token_count("a") - 1)
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Seam {
     None,
-    /// Before a heading or a list item.
+    /// Before a block.
     Line,
     /// Before a sentence that starts with a T, which is about one in four of them.
     Sentence,
@@ -44,19 +44,21 @@ pub struct Tokens(pub u64);
 
 impl Tokens {
     pub fn count(text: &str) -> Self {
-        if text.len() < LARGE { Self::count_whole(text) } else { Self::count_in_parts(text) }
+        if text.len() < LARGE { Self::count_whole(text) } else { Self::count_in_parts(text, [false; 2]) }
     }
 
-    /// A history has hundreds of versions of one large file, which share nearly all their parts.
-    pub(crate) fn count_in_parts(text: &str) -> Self {
+    /// A history has hundreds of versions of one large file, which share nearly all their parts. `is_cut` tells
+    /// whether the text starts and ends at one of the [`cuts`] of a longer one.
+    pub(crate) fn count_in_parts(text: &str, is_cut: [bool; 2]) -> Self {
         /// For each seam before a part and each after it, the counts by the part's text.
         type Known = FxHashMap<[Seam; 2], FxHashMap<Box<str>, Tokens>>;
         static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
         let sentences = memchr::memmem::find_iter(text.as_bytes(), ". T").map(|at| (at + 2, Seam::Sentence));
         let mut ends = Vec::from_iter(cuts(text, 0).map(|at| (at, Seam::Line)).chain(sentences));
         ends.sort_by_key(|(at, _)| *at);
-        let (mut total, mut start, mut before) = (Self(0), 0, Seam::None);
-        for (end, after) in ends.into_iter().chain([(text.len(), Seam::None)]) {
+        let [mut before, last] = is_cut.map(|is_cut| if is_cut { Seam::Line } else { Seam::None });
+        let (mut total, mut start) = (Self(0), 0);
+        for (end, after) in ends.into_iter().chain([(text.len(), last)]) {
             let (part, seams) = (&text[start..end], [before, after]);
             let cached = lock(&KNOWN).entry(seams).or_default().get(part).copied();
             let own = cached.unwrap_or_else(|| {
@@ -135,40 +137,17 @@ mod tests {
 
     #[test]
     fn parts_add_up_to_the_whole() {
-        const PIECES: [&str; 28] = [
-            ". T",
-            ". The",
-            "he",
-            "\n- ",
-            "\n- `a` b\n",
-            "\n## Word",
-            "\n### [",
-            "\n",
-            "\n\n",
-            "\r\n",
-            " ",
-            "  ",
-            "\t",
-            "word",
-            "Word",
-            "WORD",
-            "'s",
-            "12",
-            ".",
-            "`",
-            "**",
-            "-",
-            ")",
-            ":",
-            "é",
-            "日本",
-            "\u{301}",
-            "\0",
+        let long = "x".repeat(1001);
+        #[rustfmt::skip]
+        let pieces = [
+            ". T", ". The", "he", "\n- ", "\n- `a` b\n", "\n## Word", "\n### [", "\n", "\n\n", "\n\n", "\n\n**", "\n\n1. ", "\n2. ",
+            "\r\n", " ", "  ", "\t", "word", "Word", "WORD", "'s", "12", ".", "`", "**", "-", ")", ":", "é", "日本",
+            "\u{301}", "\0", &long,
         ];
         let (mut rng, mut parts) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..5000 {
-            let text: String = (0..rng.usize(1..40)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect();
-            assert_eq!(Tokens::count_in_parts(&text), Tokens::count_whole(&text), "{text:?}");
+            let text: String = (0..rng.usize(1..40)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            assert_eq!(Tokens::count_in_parts(&text, [false; 2]), Tokens::count_whole(&text), "{text:?}");
             parts += cuts(&text, 0).count();
         }
         assert!(parts > 3000, "{parts}");

@@ -1,18 +1,18 @@
 //! A directory of the index: a range of its sorted entries.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use ctxgate_context::{
     document::lossy,
-    snapshot::{Entries, Source, catalogued_words, is_catalogued},
+    snapshot::{Entries, Source, is_spotted, spotted_words},
 };
 use gix::index::{
     Entry,
     entry::{Flags, Mode, Stage, stat},
     extension::Tree,
 };
+use memchr::memmem::Finder;
 use rayon::prelude::*;
-use regex::bytes::Regex;
 
 use crate::{
     commit::TreeDir,
@@ -181,7 +181,7 @@ impl Source for IndexDir {
         self.index.objects.blob(id.ok_or("it has a merge conflict. Resolve that and `git add` it")?)
     }
 
-    fn notable_paths(&self) -> Option<Vec<String>> {
+    fn spot(&self) -> Option<Vec<(String, Node)>> {
         let file = &self.index.file;
         if file.is_sparse() && self.entries().iter().any(|entry| entry.mode == Mode::DIR) {
             return None;
@@ -190,33 +190,30 @@ impl Source for IndexDir {
         let is_shared = |other: fs::DirEntry| other.file_name().to_string_lossy().starts_with("sharedindex.");
         let may_be_split = fs::read_dir(file.path().with_file_name("."))
             .map_or(true, |beside| beside.flatten().any(is_shared));
-        let words = Vec::from_iter(catalogued_words().map(regex::escape));
-        let words = Regex::new(&format!("(?i-u){}", words.join("|"))).ok()?;
-        let with_words = |run: &[Entry]| -> Vec<usize> {
+        let words = Vec::from_iter(spotted_words().map(Finder::new));
+        let with_words = |run: &[Entry]| -> BTreeSet<usize> {
             if may_be_split {
                 return (0..run.len()).collect();
             }
             let address =
                 |entry: &Entry| entry.path(file).as_ptr().addr() - file.path_backing().as_ptr().addr();
             let (start, last) = (address(&run[0]), &run[run.len() - 1]);
-            let text = &file.path_backing()[start..address(last) + last.path(file).len()];
-            // A word may seem to run from one path into the next.
-            let ends = words.find_iter(text).flat_map(|word| [word.start(), word.end() - 1]);
-            let mut found =
-                Vec::from_iter(ends.map(|at| run.partition_point(|entry| address(entry) <= start + at) - 1));
-            found.dedup();
-            found
+            let text = file.path_backing()[start..address(last) + last.path(file).len()].to_ascii_lowercase();
+            // Paths are of about one length, so a guess is near, and touches less memory than a binary search.
+            let holder = |at: usize| {
+                let guess = at * run.len() / text.len();
+                let passed = run[guess..].iter().take_while(|entry| address(entry) <= start + at).count();
+                run[..guess + passed].iter().rposition(|entry| address(entry) <= start + at)
+            };
+            words.iter().flat_map(|word| word.find_iter(&text)).filter_map(holder).collect()
         };
-        let found = self
-            .entries()
-            .par_chunks(1024)
-            .flat_map_iter(|run| with_words(run).into_iter().map(|at| &run[at]));
-        let found = found.filter(|entry| {
-            is_catalogued(entry.path(file)) && is_staged(entry) && entry.mode != Mode::COMMIT
-        });
-        let mut paths: Vec<String> = found.map(|entry| lossy(entry.path(file)).into_owned()).collect();
-        paths.dedup();
-        Some(paths)
+        let runs = self.entries().par_chunks(512);
+        let found = runs.flat_map_iter(|run| with_words(run).into_iter().map(|at| &run[at]));
+        let found = found.filter(|entry| is_spotted(entry.path(file)) && is_staged(entry));
+        let mut found: Vec<(String, Node)> =
+            found.map(|entry| (lossy(entry.path(file)).into(), node(entry))).collect();
+        found.dedup_by(|a, b| a.0 == b.0);
+        Some(found)
     }
 
     fn id_of(&self, bytes: &[u8]) -> Option<ObjectId> {

@@ -1,9 +1,6 @@
 //! The object database, shared by all threads.
 
-use std::{
-    borrow::Cow,
-    sync::{Mutex, MutexGuard, OnceLock},
-};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use ctxgate_context::lock;
 use gix::objs::{Exists, Find, FindHeader, Kind, TagRefIter};
@@ -89,12 +86,7 @@ impl Objects {
     }
 
     /// Hands an object's bytes to `then`, unless it is a blob that is too large.
-    fn with<T>(
-        &self,
-        id: ObjectId,
-        kind: Kind,
-        then: impl FnOnce(Cow<[u8]>) -> T,
-    ) -> Result<Option<T>, String> {
+    fn with<T>(&self, id: ObjectId, kind: Kind, then: impl FnOnce(&[u8]) -> T) -> Result<Option<T>, String> {
         self.fetch_missing(&mut std::iter::once(id))?;
         let (key, id) = (id, self.unpadded(id));
         let corrupt = |error: gix::Error| format!("the object {id} is corrupt: {}", describe(&error));
@@ -104,15 +96,12 @@ impl Objects {
         let odb = others.iter().find(|other| other.exists(&id)).unwrap_or(odb);
 
         if let Some(Some(bytes)) = repeated.get(&key).filter(|_| kind == Kind::Tree) {
-            return Ok(Some(then(bytes.into())));
+            return Ok(Some(then(bytes)));
         }
         if kind == Kind::Tree && id.is_empty_tree() {
-            return Ok(Some(then(Cow::default())));
+            return Ok(Some(then(&[])));
         }
         let data = if packs.read(&id, kind, inflate, buffer).is_some() {
-            if kind == Kind::Blob {
-                return Ok(Some(then(std::mem::take(buffer).into())));
-            }
             &buffer[..]
         } else {
             if kind == Kind::Blob
@@ -131,7 +120,7 @@ impl Objects {
             }
             repeated.entry(key).and_modify(|bytes| *bytes = Some(data.into())).or_insert(None);
         }
-        Ok(Some(then(data.into())))
+        Ok(Some(then(data)))
     }
 
     /// Whether the environment names stores that gix's own view of the repository lacks.
@@ -142,7 +131,7 @@ impl Objects {
     /// The id and bytes of the commit that `id` is, or that it is a tag of.
     pub fn commit(&self, mut id: gix::ObjectId) -> Result<(gix::ObjectId, Vec<u8>), String> {
         let bytes = |id: gix::ObjectId, kind| {
-            self.with(padded(&id), kind, |bytes| bytes.into_owned()).map(Option::unwrap_or_default)
+            self.with(padded(&id), kind, <[u8]>::to_vec).map(Option::unwrap_or_default)
         };
         loop {
             let not_a_commit = match bytes(id, Kind::Commit) {
@@ -157,11 +146,11 @@ impl Objects {
     }
 
     pub fn blob(&self, id: ObjectId) -> Result<Content, String> {
-        Ok(self.with(id, Kind::Blob, |bytes| bytes.into_owned())?.map_or(Content::TooLarge, Content::Bytes))
+        Ok(self.with(id, Kind::Blob, <[u8]>::to_vec)?.map_or(Content::TooLarge, Content::Bytes))
     }
 
     pub fn tree(&self, id: ObjectId, then: impl FnOnce(&[u8]) -> Result<(), String>) -> Result<(), String> {
-        self.with(id, Kind::Tree, |bytes| then(&bytes))?.unwrap_or(Ok(()))
+        self.with(id, Kind::Tree, then)?.unwrap_or(Ok(()))
     }
 
     /// False for an object that a partial clone has yet to fetch.

@@ -64,8 +64,9 @@ impl Packs {
             // For a delta that names its base by id, gix asks its caller for that, and follows no chain itself.
             entry.header = Header::RefDelta { base_id: id.to_owned() };
         }
-        // A walk reads most trees only once.
-        let is_kept = kind == Kind::Blob || chain.iter().any(|(_, entry)| entry.header.is_delta());
+        // Most small objects that are stored whole are read only once.
+        let is_kept =
+            chain.iter().any(|(_, entry)| entry.header.is_delta() || entry.decompressed_size > 8192);
         for (offset, entry) in chain.into_iter().rev() {
             let base =
                 |_: &gix::oid, out: &mut Vec<u8>| Ok(Some(ResolvedBase::OutOfPack { kind, end: out.len() }));

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use ctxgate_compare::pairs::{self, Pair};
+use ctxgate_context::document::lines;
 
 use super::{
     claims::Claims,
@@ -24,7 +25,11 @@ pub(super) fn find(change: &Change) -> Vec<Finding> {
         let blocks = blocks::differing(versions.each_ref().map(|text| blocks::split(text)), is_frame)
             .map(|it| it.concat());
         // Some authors put a whole page on one line, and add to it sentence by sentence.
-        let sentences = blocks.each_ref().map(|text| text.split_inclusive(". ").collect());
+        let sentences = blocks.each_ref().map(|text| Vec::from_iter(text.split_inclusive(". ")));
+        let pieces = |at: usize| sentences[at].iter().flat_map(|it| lines(it)).map(str::trim_end);
+        let stayed = FxHashSet::from_iter(pieces(1));
+        // What only adds sentences changes no value.
+        pieces(0).find(|piece| !stayed.contains(piece))?;
         let [before, after] =
             blocks::differing(sentences, |it: &str| it.contains('\n')).map(|it| it.concat());
         let longest = |text: &str| {

@@ -55,7 +55,10 @@ impl StateCheck for StalePath {
     }
 
     fn compare_one(&self, change: &Change) -> Difference {
-        let [older, newer] = [&change.older, change.newer].map(|side| with_mentions(concerned(change, side)));
+        let newer = with_mentions(concerned(change, change.newer));
+        let has_same_texts = change.older.world.instructions().is_same(&change.newer.world.instructions());
+        let older =
+            if has_same_texts { newer.clone() } else { with_mentions(concerned(change, &change.older)) };
         let names = (change.keeps_layout() && !alters_any_path(change))
             .then(|| names_at_stake(change, [&older, &newer]));
         let wrong = |side, texts| self.evidently_wrong(side, texts, names.as_ref());
@@ -243,8 +246,12 @@ impl StalePath {
         let former = |named: &Named<'a>| named.former(older, went.get(named.name())?.iter().copied());
         let is_stale =
             |named: &Named<'a>| former(named).is_some() && named.text.had_line(change, &named.mention.span);
-        let (missing, namesakes) =
-            missing(side, texts, |_, mention| went.contains_key(file_name(&mention.path)), is_stale);
+        let (missing, namesakes) = missing(
+            side,
+            texts,
+            |_, mention| !went.is_empty() && went.contains_key(file_name(&mention.path)),
+            is_stale,
+        );
         let finding = |named: &Named<'a>| {
             let (base, path) = former(named)?;
             let removal = Removal { renamed_to: change.successors.of(&path), removed_in: None };

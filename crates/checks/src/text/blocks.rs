@@ -28,18 +28,16 @@ pub fn changed_sections(versions: [&Document; 2]) -> [Cow<'_, str>; 2] {
 
 /// For each version, in order: its items that the other has less or more often, and those that `is_kept` anyway.
 pub fn differing<T: Copy + Eq + Hash>(versions: [Vec<T>; 2], is_kept: impl Fn(T) -> bool) -> [Vec<T>; 2] {
-    let (mut numbers, mut counts) = (FxHashMap::default(), Vec::<[usize; 2]>::new());
-    let numbered = [0, 1].map(|version| {
-        let number = |&item: &T| {
-            let number = *numbers.entry(item).or_insert(counts.len());
-            counts.resize(numbers.len(), [0, 0]);
-            counts[number][version] += 1;
-            (item, number)
-        };
-        Vec::from_iter(versions[version].iter().map(number))
-    });
-    let is_wanted = |&(item, number): &(T, usize)| counts[number][0] != counts[number][1] || is_kept(item);
-    numbered.map(|items| items.into_iter().filter(is_wanted).map(|(item, _)| item).collect())
+    let [a, b] = &versions;
+    let head = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let tail = a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let mut excess = FxHashMap::<T, isize>::default();
+    for (items, sign) in [(a, 1), (b, -1)] {
+        items[head..items.len() - tail].iter().for_each(|&item| *excess.entry(item).or_default() += sign);
+    }
+    excess.retain(|_, excess| *excess != 0);
+    versions
+        .map(|items| items.into_iter().filter(|item| excess.contains_key(item) || is_kept(*item)).collect())
 }
 
 /// The rest of a line that starts an item of a numbered list.

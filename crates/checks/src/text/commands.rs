@@ -1,6 +1,8 @@
 //! The package scripts, make targets and just recipes that a line of shell runs.
 
-use std::ops::Range;
+use std::sync::LazyLock;
+
+use crate::prelude::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Runner {
@@ -118,8 +120,8 @@ pub fn is_hedged(source: &str, span: &Range<usize>) -> bool {
     let around =
         [&before[starts.chain(sentence).max().unwrap_or(0)..], &after[..ends.min().unwrap_or(after.len())]];
     let mut words = around.iter().flat_map(|text| text.split_whitespace()).filter(|word| !word.contains('`'));
+    static ALL: LazyLock<FxHashSet<&str>> = LazyLock::new(|| HEDGES.split(' ').collect());
     words.any(|word| {
-        let word = word.trim_matches(|c: char| c.is_ascii_punctuation());
-        HEDGES.split(' ').any(|hedge| hedge.eq_ignore_ascii_case(word))
+        ALL.contains(&*word.trim_matches(|c: char| c.is_ascii_punctuation()).to_ascii_lowercase())
     })
 }

@@ -108,7 +108,15 @@ impl Document {
     }
 
     pub fn tokens(&self) -> Tokens {
-        *self.tokens.get_or_init(|| Tokens::count(self.text()))
+        *self.tokens.get_or_init(|| self.tokens_of(self.text()))
+    }
+
+    /// The tokens of a text that is, or is made of, some of the source.
+    fn tokens_of(&self, text: &str) -> Tokens {
+        match text.as_bytes().first().and_then(|first| self.source.as_bytes().element_offset(first)) {
+            Some(start) => self.tokens_in(start..start + text.len()),
+            None => Tokens::count(text),
+        }
     }
 
     pub(crate) fn is_counted(&self) -> bool {

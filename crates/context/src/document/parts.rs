@@ -3,9 +3,10 @@
 //! A history has hundreds of versions of one large file, and each differs from the last in a few lines. Equal
 //! parts are one [`Document`], so what is derived from a part is worked out once for all versions.
 
-use std::ops::Range;
+use std::{hash::BuildHasher, ops::Range};
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
+use rustc_hash::FxBuildHasher;
 
 use super::{lines, markdown::with_plain_tags};
 use crate::prelude::*;
@@ -22,21 +23,33 @@ pub struct Part {
     pub document: Arc<Document>,
 }
 
-/// The starts of the headings and of some list items after `from`, unless they seem to be in a code block. Each
-/// is chosen by its own line, so an edit moves no other cut.
+/// Where blocks start at the margin after `from`, unless they seem to be in a code block: every heading, and
+/// enough list items and paragraphs to keep parts short. So an edit moves no cut outside its own section.
 pub(crate) fn cuts(text: &str, from: usize) -> impl Iterator<Item = usize> {
-    let (mut start, mut in_code) = (from, false);
+    const SHORT: usize = 1000;
+    let (mut start, mut last, mut in_code, mut was_blank, mut was_numbered) =
+        (from, from, false, false, false);
     lines(&text[from..]).filter_map(move |line| {
         let at = start;
         start += line.len();
-        in_code ^= ["```", "~~~"].iter().any(|fence| line.trim_ascii_start().starts_with(fence));
-        let is_chosen = line.starts_with('#') || line.len() > 400 || line.len().is_multiple_of(8);
+        let unindented = line.trim_start_matches([' ', '\t']);
+        let is_fence = unindented.starts_with("```") || unindented.starts_with("~~~");
+        in_code ^= is_fence;
+        // A number opens an item only after a blank line or another item.
+        let number = line.bytes().take_while(u8::is_ascii_digit).count();
+        was_numbered =
+            (was_blank || was_numbered) && (1..9).contains(&number) && line[number..].starts_with(". ");
+        let marked = ["- ", "## ", "### ", "#### "].iter().find_map(|mark| line.strip_prefix(mark));
+        let rest = marked.or((was_blank || was_numbered).then_some(line));
+        was_blank = matches!(unindented, "\n" | "\r\n");
         // With anything else after its mark, the line could be a rule or the second row of a table.
         let opens_block =
-            ["- ", "## ", "### ", "#### "].iter().filter_map(|mark| line.strip_prefix(mark)).any(|rest| {
-                rest.trim_start_matches('*').starts_with(|c: char| c.is_alphanumeric() || "`[".contains(c))
-            });
-        (at > from && !in_code && is_chosen && opens_block).then_some(at)
+            rest?.trim_start_matches('*').starts_with(|c: char| c.is_alphanumeric() || "`[".contains(c));
+        let is_chosen = line.starts_with('#') || line.len().max(at - last) > SHORT;
+        (at > from && !in_code && !is_fence && is_chosen && opens_block).then(|| {
+            last = at;
+            at
+        })
     })
 }
 
@@ -85,6 +98,20 @@ impl Document {
     /// Empty if it has to be read whole.
     pub fn parts(&self) -> &[Part] {
         self.parts.get_or_init(|| split(&self.source, self.body_start))
+    }
+
+    /// The tokens of a span of the source. Of a large document, each part's share is counted only once.
+    pub(super) fn tokens_in(&self, span: Range<usize>) -> Tokens {
+        let count = |Part { start, document }: &Part| {
+            let end = start + document.source.len();
+            let own = span.start.saturating_sub(*start)..span.end.min(end) - start;
+            let is_cut = [span.start < *start, end < span.end];
+            let variant = FxBuildHasher.hash_one((&own, is_cut)) as usize;
+            *document.derived_as(variant, |part| Tokens::count_in_parts(&part.source[own], is_cut))
+        };
+        let first = self.parts().partition_point(|part| part.start <= span.start).checked_sub(1);
+        let Some(first) = first else { return Tokens::count(&self.source[span]) };
+        self.parts()[first..].iter().take_while(|part| part.start < span.end).map(count).sum()
     }
 
     /// What `read` finds in this document, put together from what it finds in each part. `append` adds that to

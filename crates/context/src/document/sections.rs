@@ -49,10 +49,9 @@ impl Document {
         let mut headings = self.read_in_parts(headings, shift);
         headings.insert(0, Heading { start: self.body_start, depth: 0, line: String::new() });
         let ends = Vec::from_iter(headings[1..].iter().map(|next| next.start).chain([self.source.len()]));
-        let count = if self.parts().is_empty() { Tokens::count } else { Tokens::count_in_parts };
         let (mut sections, mut open) = (Vec::<Section>::new(), Vec::<usize>::new());
         for (Heading { start, depth, line: heading }, end) in headings.into_iter().zip(ends) {
-            let tokens = count(self.without_comments(start..end).trim());
+            let tokens = self.tokens_of(self.without_comments(start..end).trim());
             open.retain(|&at| (1..depth).contains(&sections[at].depth));
             for &at in &open {
                 (sections[at].tokens, sections[at].span.end) = (sections[at].tokens + tokens, end);

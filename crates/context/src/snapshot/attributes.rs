@@ -86,12 +86,8 @@ impl Snapshot {
     /// Whether the snapshot's own attribute files send a file through a filter program, such as LFS or
     /// git-crypt. What git stores is then not the text that the client loads.
     pub fn is_filtered(&self, path: &str) -> bool {
-        // Most paths have no attribute file on their way, which one walk down shows.
-        let mut names = path.split('/');
-        let way = std::iter::successors(Some(self.list(&self.root)), |above| {
-            Some(self.list(above.get(names.next()?)?.as_dir()?))
-        });
-        way.into_iter().any(|listing| listing.get(ATTRIBUTES_FILE).is_some())
+        // Most paths have no attribute file on their way.
+        path::ancestors(path).any(|dir| self.node(&child_path(dir, ATTRIBUTES_FILE)).is_some())
             && matches!(self.attributes.of(path, ["filter"], |file| self.git_file(file)), [State::Value(_)])
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the paths that are, or look as if they were meant to be, instruction and settings files.
 
-use super::{Dir, Entries, Node};
+use super::{ATTRIBUTES_FILE, Dir, Entries, Node};
 use crate::{codex_names, prelude::*};
 
 /// Whether the file at `path` is one that the loader or a check has to know about.
@@ -9,14 +9,24 @@ pub fn is_notable(path: &[u8]) -> bool {
     claude::is_notable_name(name) || claude::is_client_file(path)
 }
 
-/// Whether a snapshot's one pass over its paths picks out this one.
+/// Whether a snapshot's catalog has the file at this path.
 pub fn is_catalogued(path: &[u8]) -> bool {
     is_notable(path) || is_outside_layout(path)
 }
 
-/// Every path that [`is_catalogued`] holds one of these words, in upper or lower case. Nearly no other does.
-pub fn catalogued_words() -> impl Iterator<Item = &'static str> {
-    claude::WORDS.into_iter().chain([codex_names::DIR])
+/// Whether the loader looks for this name in many directories.
+fn is_sought(name: &[u8]) -> bool {
+    claude::is_notable_name(name) || name == ATTRIBUTES_FILE.as_bytes()
+}
+
+/// Whether a source's one pass over its paths has to pick out this one.
+pub fn is_spotted(path: &[u8]) -> bool {
+    path.rsplit(|&byte| byte == b'/').any(is_sought) || is_catalogued(path)
+}
+
+/// In lower case, every path that [`is_spotted`] holds one of these words. Nearly no other does.
+pub fn spotted_words() -> impl Iterator<Item = &'static str> {
+    claude::WORDS.into_iter().chain([codex_names::DIR, ATTRIBUTES_FILE])
 }
 
 /// Whether `path` has the name of an instruction file that is meant for the whole team.
@@ -47,9 +57,29 @@ impl Snapshot {
             let paths = listing.files().filter(may_be).map(|name| dir.path_of(name));
             paths.filter(|path| is_catalogued(path.as_bytes())).collect()
         };
-        let mut paths = self.root.source.notable_paths().unwrap_or_else(|| self.collect(&self.root, &in_dir));
-        paths.sort();
-        paths
+        // A path that is too deep is left to the listing, which refuses it.
+        let is_shallow =
+            |(path, _): &(String, Node)| path.bytes().filter(|&it| it == b'/').count() < limits::DEPTH;
+        let Some(mut spotted) = self.root.source.spot().filter(|all| all.iter().all(is_shallow)) else {
+            let mut paths = self.collect(&self.root, &in_dir);
+            paths.sort();
+            return paths;
+        };
+        spotted.sort_by(|a, b| a.0.cmp(&b.0));
+        let files = self.spotted.get_or_init(|| spotted).iter().filter(|(_, node)| node.is_file_or_link());
+        files.map(|(path, _)| path).filter(|path| is_catalogued(path.as_bytes())).cloned().collect()
+    }
+
+    /// What is at `path`, if the spotted paths tell. Where they show nothing, its parent is a real directory.
+    pub(crate) fn glance(&self, path: &str) -> Option<Option<&Node>> {
+        let (spotted, name) = (self.spotted.get()?, path::file_name(path));
+        let at = spotted.partition_point(|(own, _)| **own < *path);
+        if let Some((own, node)) = spotted.get(at).filter(|(own, _)| own.starts_with(path)) {
+            return (own == path).then_some(Some(node));
+        }
+        let mut neighbours = spotted[at.saturating_sub(1)..].iter().take(2);
+        let has_parent = neighbours.any(|(own, _)| own.starts_with(&path[..path.len() - name.len()]));
+        (has_parent && is_sought(name.as_bytes())).then_some(None)
     }
 
     /// The sorted `paths` of another snapshot, brought up to date with this one where they have `changed`.

@@ -40,7 +40,8 @@ impl Snapshot {
     /// This snapshot after `edits`, and the paths in which that differs from it.
     pub fn edited(&self, edits: &Edits) -> (Self, Delta) {
         let all: Vec<_> = edits.iter().map(|(path, edit)| (path.as_str(), edit)).collect();
-        let edited = Self { root: self.edit_dir("", Some(&self.root), &all), ..self.clone() };
+        let root = self.edit_dir("", Some(&self.root), &all);
+        let edited = Self { root, spotted: Arc::default(), ..self.clone() };
         // A file without an id counts as changed in any comparison, though here it is known not to be.
         let mut delta = edited.since(self);
         delta.0.retain(|changed| {

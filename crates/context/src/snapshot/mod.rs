@@ -11,7 +11,7 @@ mod ignored;
 
 pub use attributes::{ATTRIBUTES_FILE, Attributes};
 pub(crate) use catalog::is_outside_layout;
-pub use catalog::{catalogued_words, is_catalogued, is_notable, is_shared_instruction_file};
+pub use catalog::{is_catalogued, is_notable, is_shared_instruction_file, is_spotted, spotted_words};
 pub use delta::{Changed, Delta};
 pub use edits::{Edit, Edits};
 pub use ignored::{IgnoreFile, Ignored};
@@ -53,8 +53,8 @@ pub trait Source: Send + Sync {
         None
     }
 
-    /// Every path below that [`is_catalogued`], from a source that can tell without listing each directory.
-    fn notable_paths(&self) -> Option<Vec<String>> {
+    /// All below that [`is_spotted`], by path, from a source that can find and read it without listing any directory.
+    fn spot(&self) -> Option<Vec<(String, Node)>> {
         None
     }
 
@@ -220,14 +220,16 @@ pub struct Snapshot {
     faults: Faults,
     listed: Arc<Listed>,
     attributes: Arc<Attributes>,
+    /// What [`Source::spot`] gave, sorted.
+    spotted: Arc<OnceLock<Vec<(String, Node)>>>,
     ignored_instructions: Arc<[String]>,
 }
 
 impl Snapshot {
     pub fn new(source: Box<dyn Source>, id: Option<ObjectId>, faults: Faults) -> Self {
         let root = Arc::new(Dir::new("", id, source));
-        let (listed, attributes, ignored_instructions) = Default::default();
-        Self { origin: root.clone(), root, faults, listed, attributes, ignored_instructions }
+        let (listed, attributes, spotted, ignored_instructions) = Default::default();
+        Self { origin: root.clone(), root, faults, listed, attributes, spotted, ignored_instructions }
     }
 
     pub fn root(&self) -> &Arc<Dir> {
@@ -270,8 +272,17 @@ impl Snapshot {
         names.try_fold(&self.root, |dir, name| self.list(dir).get(name)?.as_dir())
     }
 
+    /// What is at `path`, with a source that can read it.
+    fn find(&self, path: &str) -> Option<(&Node, &dyn Source)> {
+        if let Some(node) = self.glance(path) {
+            return Some((node?, &*self.root.source));
+        }
+        let dir = self.dir(path::parent(path))?;
+        Some((self.list(dir).get(path::file_name(path))?, &*dir.source))
+    }
+
     pub fn node(&self, path: &str) -> Option<&Node> {
-        self.list(self.dir(path::parent(path))?).get(path::file_name(path))
+        Some(self.find(path)?.0)
     }
 
     pub fn is_tracked(&self, path: &str) -> bool {
@@ -280,10 +291,9 @@ impl Snapshot {
 
     /// The bytes of the file, or the target of the link, at `path`.
     pub fn read(&self, path: &str) -> Option<Content> {
-        let (dir, name) = (self.dir(path::parent(path))?, path::file_name(path));
-        let (Node::File(id) | Node::Link(id)) = self.list(dir).get(name)? else { return None };
+        let (Node::File(id) | Node::Link(id), source) = self.find(path)? else { return None };
         let note = |error| self.faults.note(format!("cannot read {path}: {error}"));
-        dir.source.read(name, *id).map_err(note).ok()
+        source.read(path::file_name(path), *id).map_err(note).ok()
     }
 
     pub fn text(&self, path: &str) -> Option<String> {
@@ -303,9 +313,9 @@ impl Snapshot {
 
     /// The bytes of a file that is no instruction file, so that the run need not stop or fetch if it lacks them.
     pub fn bytes_at_hand(&self, path: &str) -> Option<Vec<u8>> {
-        let (dir, name) = (self.dir(path::parent(path))?, path::file_name(path));
-        let Node::File(id) = self.list(dir).get(name)? else { return None };
-        id.is_none_or(|id| self.is_at_hand(id)).then(|| dir.source.read(name, *id))?.ok()?.into_bytes()
+        let (Node::File(id), source) = self.find(path)? else { return None };
+        let read = || source.read(path::file_name(path), *id);
+        id.is_none_or(|id| self.is_at_hand(id)).then(read)?.ok()?.into_bytes()
     }
 
     pub fn prefetch(&self, mut ids: impl Iterator<Item = ObjectId>) {

@@ -26,7 +26,7 @@ impl Vocabulary {
         self.read(markdown, Surroundings::default()).finish()
     }
 
-    /// Reads a part that starts its document, or that starts with an unindented heading or list item.
+    /// Reads a part that starts its document, or that starts with an unindented block.
     pub fn read(&self, markdown: &str, mut around: Surroundings) -> Reading {
         let mut collector = Collector {
             vocabulary: self,

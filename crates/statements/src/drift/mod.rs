@@ -31,12 +31,13 @@ pub struct Drift {
 impl Vocabulary {
     /// The statements that `before` shared with `other`, and that `after` gives another value.
     pub fn drift(&self, before: &str, after: &str, other: &str) -> Vec<Drift> {
+        let is_own = before == other;
         let (before, after) = (self.shapes(before), self.shapes(after));
         let changes = changes(&before, &after);
         if changes.is_empty() {
             return Vec::new();
         }
-        let other = self.shapes(other);
+        let other = if is_own { &before } else { &self.shapes(other) };
         let mut copies: FxHashMap<Key, Vec<&Shape>> = FxHashMap::default();
         other.iter().for_each(|shape| copies.entry(shape.wording).or_default().push(shape));
         let mut drifts = Vec::new();

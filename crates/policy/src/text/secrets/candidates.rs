@@ -1,5 +1,5 @@
-//! What may be a credential by its own letters. None reaches into the next list item or heading, so each part of
-//! a document can be searched alone. What stands around one is weighed later, in the whole text.
+//! What may be a credential by its own letters. Only a private key reaches into the next block, so each part of
+//! any other document can be searched alone. What stands around one is weighed later, in the whole text.
 
 use std::ops::Range;
 

@@ -43,7 +43,13 @@ impl Secrets {
             return Arc::new(Self::in_file(path, &document.source));
         }
         document.derived(|document| match &*document.source {
-            text if memchr::memchr(0, text.as_bytes()).is_some() => Self::between_nuls("", text),
+            // A private key can reach from one part into the next.
+            text if ["\0", "-----BEGIN "]
+                .iter()
+                .any(|it| memchr::memmem::find(text.as_bytes(), it.as_bytes()).is_some()) =>
+            {
+                Self::in_file("", text)
+            }
             text => Self::among(
                 document.read_in_parts(|part| Candidates::find(&part.source), Candidates::append),
                 text,
