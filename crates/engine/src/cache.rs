@@ -14,14 +14,15 @@ pub(crate) struct Cache {
 }
 
 impl Cache {
-    pub fn get(&self, key: &str) -> Option<String> {
-        fs::read_to_string(self.dir.join(key)).ok()
+    pub fn get(&self, key: &str) -> Option<Vec<u8>> {
+        fs::read(self.dir.join(key)).ok()
     }
 
-    pub fn put(&self, key: &str, text: &str) -> Option<()> {
+    /// `bytes` is not called where nothing can be written.
+    pub fn put(&self, key: &str, bytes: impl FnOnce() -> Vec<u8>) -> Option<()> {
         fs::create_dir_all(&self.dir).ok()?;
         let mut file = tempfile::NamedTempFile::new_in(&self.dir).ok()?;
-        file.write_all(text.as_bytes()).ok()?;
+        file.write_all(&bytes()).ok()?;
         file.persist(self.dir.join(key)).ok().map(drop)
     }
 

@@ -1,11 +1,9 @@
 //! `check`: of one snapshot, of the index, of uncommitted work, or of a branch.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
 use ctxgate_compare::{Baseline, timeline::Timeline};
 
 use crate::prelude::*;
-use crate::{cures, memory};
+use crate::{blob_cache::BlobCache, cures, memory};
 
 /// A check that is done, before it becomes a report.
 #[derive(Default)]
@@ -48,15 +46,11 @@ pub fn plain(
 /// What a commit made now would make worse.
 pub fn staged(workspace: &'static Workspace, extra: Extra) -> Result<Checked> {
     let repository = workspace.project.repository()?;
-    let is_decoded = AtomicBool::new(false);
-    let index = || (repository.index(), is_decoded.store(true, Relaxed)).0;
-    let parents = || {
-        let parents = repository.pending_parents();
-        repository.warm_up(&workspace.library, || is_decoded.load(Relaxed));
-        parents
-    };
-    let (index, parents) = rayon::join(index, parents);
+    // At 500,000 files, decoding the index is half of a hook's time. A second core does what it can meanwhile.
+    let meanwhile = || (repository.pending_parents(), BlobCache::load(repository, &workspace.library));
+    let (index, (parents, cache)) = rayon::join(|| repository.index(), meanwhile);
     let mut checked = pending(workspace, index?, &parents?, "the staged changes", extra)?;
+    cache.renew(&workspace.library);
     let mut baselines = checked.comparison.iter().flat_map(|comparison| &comparison.baselines);
     if baselines.all(|baseline| baseline.delta.iter().next().is_none()) {
         checked.notes.push(

@@ -6,6 +6,7 @@ pub mod agent;
 pub mod audit;
 mod bench;
 mod blame;
+mod blob_cache;
 pub mod branch;
 mod cache;
 pub mod check;

@@ -20,7 +20,6 @@ mod project;
 mod revision;
 mod tasks;
 mod walk;
-mod warm_up;
 mod working_tree;
 mod worktrees;
 pub mod write;

@@ -2,10 +2,7 @@
 
 #![cfg(test)]
 
-use ctxgate_context::{
-    Library,
-    snapshot::{Kind, ObjectId},
-};
+use ctxgate_context::snapshot::{Kind, ObjectId};
 use ctxgate_source::{Commit, Project, write};
 use ctxgate_testkit::Repo;
 
@@ -224,25 +221,21 @@ fn every_version_in_a_chain_of_deltas_reads_as_it_was_written() {
 }
 
 #[test]
-fn a_glance_at_the_index_finds_instruction_files_and_no_others() {
-    let repo = repository();
-    repo.write_all(&[
-        ("-z", ""),
-        (".claude/rules/a.md", "Rule."),
-        ("a/CLAUDE.md", "Package."),
-        ("a/README.md", "Other."),
-    ]);
-    // Only a large index is worth the glance.
-    for number in 0..1600 {
-        repo.write(&format!("{}/{number}{}", ["-", "z"][number % 2], "x".repeat(200)), "");
+fn a_search_of_the_index_finds_what_a_walk_does() {
+    let (repo, mut random) = (repository(), fastrand::Rng::with_seed(1));
+    let names =
+        ["CLAUDE.md", "Agents.MD", ".claude/rules/a.md", ".codex/config.toml", "agents.ts", "cla", "x"];
+    for number in 0..1200 {
+        let padding = "x".repeat([1, 9, 200][random.usize(..3)]);
+        repo.write(&format!("ude{number}{padding}/{}", names[random.usize(..names.len())]), "");
     }
-    for version in ["2", "4"] {
-        repo.stage().git(&["update-index", "--index-version", version]);
-        let (project, library) = (open(&repo), Library::default());
-        let index = project.repository().unwrap().index().unwrap();
-        project.repository().unwrap().warm_up(&library, || false);
-        let known = [".claude/rules/a.md", "a/CLAUDE.md", "a/README.md"]
-            .map(|path| library.get(index.node(path).unwrap().id(), || None).source.to_string());
-        assert_eq!(known, ["Rule.", "Package.", ""], "version {version}");
+    let head = repo.commit("Start");
+    for form in ["--index-version=2", "--index-version=4", "--split-index"] {
+        repo.git(&["update-index", form]);
+        let project = open(&repo);
+        let repository = project.repository().unwrap();
+        let walked = repository.snapshot(&repository.commit(&head).unwrap()).catalog();
+        assert!(walked.len() > 600);
+        assert_eq!(repository.index().unwrap().catalog(), walked, "{form}");
     }
 }

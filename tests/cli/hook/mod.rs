@@ -1,5 +1,6 @@
 //! `ctxgate hook`, and real commits through the hook that it installs.
 
+mod cache;
 mod earlier;
 mod managers;
 

@@ -29,6 +29,13 @@ impl Library {
         }
     }
 
+    /// The documents that some world holds, with their blobs' ids.
+    pub fn in_use(&self) -> Vec<(ObjectId, Arc<Document>)> {
+        let shelf = lock(&self.by_id);
+        let known = shelf.iter().filter_map(|(id, slot)| Some((*id, slot.get()?)));
+        known.filter(|(_, it)| Arc::strong_count(it) > 1).map(|(id, it)| (id, it.clone())).collect()
+    }
+
     pub(crate) fn has(&self, id: &ObjectId) -> bool {
         lock(&self.by_id).contains_key(id)
     }

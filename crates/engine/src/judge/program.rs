@@ -63,7 +63,7 @@ impl Program {
 
     /// What this program said to this question before.
     pub fn cached(&self, question: &Question) -> Option<Answer> {
-        Answer::parse(&self.cache.as_ref()?.get(&self.key(question))?).ok()
+        Answer::parse(str::from_utf8(&self.cache.as_ref()?.get(&self.key(question))?).ok()?).ok()
     }
 
     /// The answers in the order of their questions, each of which comes with its `cached` one. `on_answer` is
@@ -78,7 +78,7 @@ impl Program {
                 self.ask(&question.prompt).with_context(|| format!("the judge `{}` failed", self.name()))?;
             let answer = Answer::parse(&output)
                 .map_err(|why| anyhow!("the judge's answer makes no sense: {}", shortened(&why)))?;
-            self.cache.as_ref().and_then(|cache| cache.put(&self.key(question), &output));
+            self.cache.as_ref().and_then(|cache| cache.put(&self.key(question), || output.into()));
             on_answer();
             Ok(answer)
         };

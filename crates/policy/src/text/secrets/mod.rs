@@ -38,7 +38,7 @@ impl Secrets {
     }
 
     /// Those in a document's source, which is searched only once.
-    pub(crate) fn of(path: &str, document: &Document) -> Arc<Self> {
+    pub fn of(path: &str, document: &Document) -> Arc<Self> {
         if is_credential_file(path) {
             return Arc::new(Self::in_file(path, &document.source));
         }
