@@ -237,3 +237,17 @@ fn a_guide_to_a_library_and_the_tail_of_a_template_are_not_about_this_code() {
     regresses(&[(".claude/skills/s/SKILL.md", &skill), ("a.ts", CODE)], &[("a.ts", GONE)], &[]);
     goes_stale("Each has a `packages/<name>/NOTES.md`.", &[("NOTES.md", "")], "NOTES.md", &[]);
 }
+
+#[test]
+fn a_long_file_loses_only_the_symbols_that_none_of_its_lines_keep() {
+    let line = |n: usize| format!("export const rateOf{n}Items = {n};\n");
+    let names = String::from_iter((0..2000).step_by(50).map(|n| format!("- Read `rateOf{n}Items`.\n")));
+    let repo = repo(&[("CLAUDE.md", &names), ("rates.ts", &String::from_iter((0..2000).map(line)))]);
+    // The first lines move to the end, and three go.
+    let kept = (300..2000).chain(0..300).filter(|n| ![50, 1000, 1950].contains(n));
+    repo.write("rates.ts", String::from_iter(kept.map(line))).stage();
+    assert_eq!(
+        repo.findings("check --staged"),
+        [2, 21, 40].map(|n| format!("warning stale-symbol CLAUDE.md:{n}"))
+    );
+}

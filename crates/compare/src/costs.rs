@@ -45,8 +45,8 @@ pub fn is_launched_in(world: &World, dir: &str) -> bool {
     let mut lineage = upwards(dir);
     let has_place = |dir: &str| world.layout().place(&world.view().root.join(dir)).is_some();
     !dir.split('/').any(|name| name == claude::DIR)
-        && !is_in_skill(world, dir)
         && lineage.find(|dir| has_place(dir) || file_name(dir).starts_with('.')).is_none_or(has_place)
+        && !is_in_skill(world, dir)
 }
 
 /// Whether `dir` is a skill's folder, or lies in one.

@@ -16,10 +16,10 @@ use crate::{prelude::*, text::mentions::is_compound};
 /// So many words are each looked for in the file that they left, before any instructions are.
 const FEW: usize = 200;
 
+/// False for Markdown, and for the common pictures, which are not worth reading to find that they are binary.
 pub(super) fn is_code(path: &str) -> bool {
-    extension(path).is_none_or(|own| {
-        !["md", "mdx", "mdc", "markdown"].iter().any(|prose| prose.eq_ignore_ascii_case(own))
-    })
+    const OTHERS: [&str; 9] = ["md", "mdx", "mdc", "markdown", "png", "jpg", "jpeg", "gif", "webp"];
+    extension(path).is_none_or(|own| !OTHERS.iter().any(|other| other.eq_ignore_ascii_case(own)))
 }
 
 fn is_in_word(byte: &u8) -> bool {
@@ -61,6 +61,21 @@ fn without_common_ends(versions: [&[u8]; 2]) -> [&[u8]; 2] {
     [&a[..a.len() - tail], &b[..b.len() - tail]]
 }
 
+/// The lines of the older version that the newer lacks, and perhaps some that it has moved far.
+fn lost_lines(versions: [&[u8]; 2]) -> Vec<&[u8]> {
+    let [went, came] = without_common_ends(versions);
+    // Where both have the lines from the middle on, each half has common ends again.
+    if went.len() > 4096
+        && let Some(middle) =
+            memchr::memrchr(b'\n', &went[..went.len() / 2]).filter(|&at| at > went.len() / 4)
+        && let Some(at) = memchr::memmem::find(came, &went[middle..][..256])
+    {
+        return [[&went[..middle], &came[..at]], [&went[middle..], &came[at..]]].map(lost_lines).concat();
+    }
+    let kept = FxHashSet::from_iter(Vec::from_iter(lines(came)));
+    lines(went).filter(|line| !kept.contains(line)).collect()
+}
+
 /// The compound words on the lines that a change takes out of some file, each with such a file. It or others may
 /// still have them.
 pub(super) fn removed<'d>(
@@ -80,10 +95,7 @@ pub(super) fn removed<'d>(
             (None, Some((Kind::File, _))) => return Vec::new(),
             (bytes, _) => bytes.unwrap_or_default(),
         };
-        let [went, came] = without_common_ends([&before, &after]);
-        // From a list the set knows its size, and never has to grow.
-        let kept = FxHashSet::from_iter(Vec::from_iter(lines(came)));
-        let gone = lines(went).filter(|line| !kept.contains(line)).flat_map(words);
+        let gone = lost_lines([&before, &after]).into_iter().flat_map(words);
         let mut gone: FxHashSet<&[u8]> = gone.filter(|word| is_compound(word)).collect();
         if gone.len() <= FEW {
             gone.retain(|word| !has_word(&after, word));
