@@ -100,7 +100,7 @@ pub fn entries(
     };
     let parts = thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().stack_size(crate::STACK_BYTES).spawn_scoped(scope, work);
-        let workers = (0..MAX_WORKERS.min(rayon::current_num_threads() * 2 - 1))
+        let workers = (0..MAX_WORKERS.min(rayon::current_num_threads() * 2))
             .map(spawn)
             .collect::<Result<Vec<_>, _>>()?;
         let joined =
