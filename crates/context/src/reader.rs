@@ -130,13 +130,15 @@ impl World {
 
     /// Starts the client at the root, to read from there.
     pub fn reading(&self) -> Reading<'_> {
-        Reading { world: self, session: self.explain(self.view().root.clone(), Explain::Nothing) }
+        let session = self.explain(self.view().root.clone(), Explain::Nothing);
+        Reading { world: self, session, launch: self.launch_context("") }
     }
 }
 
 pub struct Reading<'a> {
     world: &'a World,
     session: Session<'a>,
+    launch: Arc<Context>,
 }
 
 /// Stands in one directory, and tells what reading a file there loads.
@@ -230,7 +232,7 @@ impl<'a> Reader<'a> {
     /// All that is loaded after reading the file `name` in `dir`, where this stands. `None` if the client
     /// refuses the read.
     pub fn read(&self, dir: &str, name: &str) -> Option<Arc<Context>> {
-        let Reading { world, session } = self.reading;
+        let Reading { world, session, launch } = self.reading;
         let file = world.view().root.join(&[dir, name][usize::from(dir.is_empty())..].join("/"));
         if session.refusal(&file).is_some() {
             return None;
@@ -241,8 +243,11 @@ impl<'a> Reader<'a> {
         let own = (self.is_anchor && world.contexts().paths.contains(&file)).then(|| file.clone());
         let mut reads = lock(&self.site.reads);
         let context = reads.entry((matched, own)).or_insert_with_key(|(matched, _)| {
-            let matches = |base: &AbsPath, id| matched.binary_search(&set_id(base, id)).is_ok();
-            world.keep(Some(world.launch_context("")), || {
+            // Every rule is asked about, and one bit answers for nearly all that do not match.
+            let bits = matched.iter().fold(0u64, |bits, set| bits | 1 << (set % 64));
+            let has = |set: SetId| bits >> (set % 64) & 1 == 1 && matched.binary_search(&set).is_ok();
+            let matches = |base: &AbsPath, id| has(set_id(base, id));
+            world.keep(Some(launch.clone()), || {
                 session.read_matching(&file, &mut History::default(), &matches).loads
             })
         });

@@ -68,7 +68,7 @@ impl Session<'_> {
         &self,
         file: &AbsPath,
         history: &mut History,
-        matches: &dyn Fn(&AbsPath, FileId) -> bool,
+        matches: &impl Fn(&AbsPath, FileId) -> bool,
     ) -> Step {
         let from = |scope| Origin {
             scope,

@@ -143,7 +143,7 @@ impl<'s, 'a> Walk<'s, 'a> {
         });
     }
 
-    fn rules(&mut self, place: &Place, origin: Origin, why: Why, wanted: &dyn Fn(FileId) -> bool) {
+    fn rules(&mut self, place: &Place, origin: Origin, why: Why, wanted: &impl Fn(FileId) -> bool) {
         for rule in &place.rules {
             if rule.inert
                 && self.session.explain < Explain::Everything
