@@ -174,7 +174,7 @@ impl Survey<'_> {
             if matched.is_empty() && any.is_empty() || matched == any || seen.contains(&matched) {
                 continue;
             }
-            if let Some(read) = reader.read(path, name) {
+            if let Some(read) = reader.read_taken(path, name, &matched) {
                 seen.extend((!reader.is_special(path, name)).then(|| matched.clone()));
                 by_file.push((read, name.into()));
             }

@@ -97,6 +97,14 @@ impl World {
         Arc::new(Context { id: contexts.len() - 1, launch, loads })
     }
 
+    /// The same as [`Context::files`], from the context's id and with less waiting for memory.
+    pub fn files_of_context(&self, id: usize) -> Vec<FileId> {
+        let Members { files, contexts } = &*lock(&self.contexts().members);
+        let own =
+            |id: usize| &files[id.checked_sub(1).map_or(0, |before| contexts[before].1)..contexts[id].1];
+        [contexts[id].0.map_or(&[][..], own), own(id)].concat()
+    }
+
     fn launch_at(&self, dir: &str, anchor: &Anchor, below: bool) -> Arc<Context> {
         let (layout, root) = (self.layout(), &self.view().root);
         let start = |dir| self.keep(None, || self.explain(dir, Explain::Nothing).into_launch().loads);
@@ -232,13 +240,17 @@ impl<'a> Reader<'a> {
     /// All that is loaded after reading the file `name` in `dir`, where this stands. `None` if the client
     /// refuses the read.
     pub fn read(&self, dir: &str, name: &str) -> Option<Arc<Context>> {
+        self.read_taken(dir, name, &self.cursor.sets_taking(name))
+    }
+
+    /// The same where the cursor has already told which `sets` take the name.
+    pub(crate) fn read_taken(&self, dir: &str, name: &str, sets: &[SetId]) -> Option<Arc<Context>> {
         let Reading { world, session, launch } = self.reading;
         let file = world.view().root.join(&[dir, name][usize::from(dir.is_empty())..].join("/"));
         if session.refusal(&file).is_some() {
             return None;
         }
-        let mut matched = self.cursor.sets_taking(name);
-        matched.extend(self.cursor.covered());
+        let mut matched = [sets, self.cursor.covered()].concat();
         matched.sort_unstable();
         let own = (self.is_anchor && world.contexts().paths.contains(&file)).then(|| file.clone());
         let mut reads = lock(&self.site.reads);

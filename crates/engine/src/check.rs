@@ -30,6 +30,8 @@ pub fn plain(
 ) -> Result<Checked> {
     Tokens::warm_up();
     let (world, policy) = workspace.load(which)?;
+    // Many checks have stretches for one core. The search for credentials fills the others meanwhile.
+    std::thread::spawn(|| world.documents().iter().rev().for_each(|document| _ = Secrets::of("", document)));
     let gate = workspace.gate(&policy);
     let stores = memory::all_stores(world);
     let side = gate.side(world).with_stores(&stores).with_timeline(timeline);

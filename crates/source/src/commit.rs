@@ -1,9 +1,5 @@
 //! A directory of a commit, read from its tree.
 
-use ctxgate_context::{
-    document::lossy,
-    snapshot::{Entries, Source},
-};
 use gix::objs::{TreeRefIter, tree::EntryKind};
 
 use crate::objects::{Objects, padded};

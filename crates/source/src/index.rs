@@ -2,10 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use ctxgate_context::{
-    document::lossy,
-    snapshot::{Entries, Source, is_spotted, spotted_words},
-};
+use ctxgate_context::snapshot::{is_spotted, spotted_words};
 use gix::index::{
     Entry,
     entry::{Flags, Mode, Stage, stat},

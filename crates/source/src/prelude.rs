@@ -7,8 +7,10 @@ pub(crate) use std::{
 };
 
 pub(crate) use ctxgate_context::{
-    AbsPath, Snapshot, limits,
-    snapshot::{Content, Faults, Node, ObjectId},
+    AbsPath, Snapshot,
+    document::lossy,
+    limits,
+    snapshot::{Content, Entries, Faults, Node, ObjectId, Source},
 };
 
 pub(crate) use crate::{Error, Result, describe};

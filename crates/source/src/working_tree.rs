@@ -2,8 +2,6 @@
 
 use std::ffi::OsString;
 
-use ctxgate_context::snapshot::{Entries, Source};
-
 use crate::{
     checkout::{Checkout, Purpose, Settings},
     index::IndexDir,
@@ -33,7 +31,7 @@ struct DiskDir {
 
 impl DiskDir {
     fn on_disk(&self, name: &str) -> Option<(&OsString, &OnDisk)> {
-        match self.walked.items.iter().flatten().find(|(own, _)| own.to_string_lossy() == name)? {
+        match self.walked.items.iter().flatten().find(|(own, _)| lossy(own.as_encoded_bytes()) == name)? {
             (name, Item::OnDisk(file)) => Some((name, file)),
             _ => None,
         }
@@ -42,8 +40,10 @@ impl DiskDir {
 
 impl Source for DiskDir {
     fn list(&self, listing: &mut Entries) -> Result<(), String> {
-        for (name, item) in self.walked.items.as_ref().map_err(ToString::to_string)? {
-            let name = name.to_string_lossy();
+        let items = self.walked.items.as_ref().map_err(ToString::to_string)?;
+        listing.reserve(items.len(), items.len() * 16);
+        for (name, item) in items {
+            let name = lossy(name.as_encoded_bytes());
             match item {
                 Item::OnDisk(file) if file.is_link => listing.push(&name, Node::Link(file.id)),
                 Item::OnDisk(file) => listing.push(&name, Node::File(file.id)),

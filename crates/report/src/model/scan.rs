@@ -6,6 +6,7 @@ use ctxgate_compare::costs::is_launched_in;
 use ctxgate_context::{Area, Target, TaskCosts, TaskLoads, Uncounted, is_within};
 use ctxgate_policy::{Limits, Policy};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::prelude::*;
@@ -106,25 +107,28 @@ impl<'a> Scan<'a> {
         let names: Vec<Arc<str>> = world.layout().file_ids().map(|id| world.show(id).into()).collect();
         let (mut contexts, mut by_files) = (Vec::new(), FxHashMap::<Vec<FileId>, usize>::default());
         let mut by_id = vec![None; costs.all().len()];
-        let mut index = |source: &Arc<ctxgate_context::Context>| {
-            *by_id[source.id()].get_or_insert_with(|| {
-                *by_files.entry(source.files().collect()).or_insert_with_key(|files| {
+        let mut index = |id: usize| {
+            *by_id[id].get_or_insert_with(|| {
+                *by_files.entry(world.files_of_context(id)).or_insert_with_key(|files| {
                     let files = files.iter().map(|id| names[id.index()].clone()).collect();
-                    contexts.push(Context { tokens: costs.of(source), files });
+                    contexts.push(Context { tokens: costs.all()[id], files });
                     contexts.len() - 1
                 })
             })
         };
-        let areas = policy.survey(world.atlas(), "").filter(|(area, ..)| is_within(area.path(), dir));
-        let directories = areas.map(|(area, limits, _)| Directory {
+        let areas = Vec::from_iter(
+            policy.survey(world.atlas(), "").filter(|it| dir.is_empty() || is_within(it.0.path(), dir)),
+        );
+        // Each first gets the ids of its contexts, which then give way to their places in the report.
+        let mut directories = Vec::from_par_iter(areas.into_par_iter().map(|(area, limits, _)| Directory {
             path: if area.path().is_empty() { "." } else { area.path() },
-            launch: index(&area.launch),
-            read: index(area.costliest_read(costs).0),
+            launch: area.launch.id(),
+            read: area.costliest_read(costs).0.id(),
             listing_tokens: listing_costs.at(area.path()),
             limits,
             area,
-        });
-        let directories = directories.collect();
+        }));
+        directories.iter_mut().for_each(|it| (it.launch, it.read) = (index(it.launch), index(it.read)));
         let ignored = world.snapshot().ignored_instructions().iter().map(String::as_str).collect();
         let filtered =
             world.layout().references().filter(|it| it.target == Target::Uncounted(Uncounted::Filtered));
