@@ -157,6 +157,22 @@ fn a_comparison_is_not_taken_for_a_whole_check() {
 }
 
 #[test]
+fn what_git_would_not_commit_is_no_uncommitted_instruction() {
+    let repo = repo(&[
+        (".gitattributes", "*.md text\n"),
+        ("CLAUDE.md", "One.\n"),
+        ("AGENTS.md", "-> CLAUDE.md"),
+        ("sparse/CLAUDE.md", "Two.\n"),
+    ]);
+    let is_told = || repo.run("check --base main").stdout.contains("`--uncommitted` adds them");
+    repo.git(&["sparse-checkout", "set", "--sparse-index", "other"]);
+    repo.write("CLAUDE.md", "One.\r\n");
+    assert!(!is_told());
+    repo.remove("AGENTS.md");
+    assert!(is_told());
+}
+
+#[test]
 fn a_plain_base_says_when_it_left_out_uncommitted_instructions() {
     let skill = ".claude/skills/s/SKILL.md";
     for (path, is_told) in [("CLAUDE.md", true), ("new/CLAUDE.md", true), (skill, true), ("notes.md", false)]

@@ -13,6 +13,7 @@ use ctxgate_context::{
 };
 use ctxgate_source::{Disk, Project, absolute};
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
+use rayon::prelude::*;
 
 use crate::prelude::*;
 
@@ -123,20 +124,13 @@ impl Workspace {
 
     /// Whether the instruction files, skills, commands and subagents on disk differ from those of `head`.
     pub fn has_uncommitted_instructions(&self, head: &World) -> bool {
-        let (layout, root) = (head.layout(), &head.view().root);
-        let imported = layout.files().iter().filter_map(|file| root.relative(&file.real));
-        let named = head.catalog().iter().chain(head.paths_outside_layout()).map(String::as_str);
-        let paths: BTreeSet<&str> = named.chain(imported).collect();
-        let has_new = || {
-            let on_disk =
-                self.project.working_tree(false).map(|snapshot| snapshot.catalog()).unwrap_or_default();
-            on_disk.iter().any(|path| path.ends_with(".md") && !paths.contains(&**path))
-        };
-        let repository = self.project.repository().ok().filter(|repository| !repository.is_bare);
-        let edited = repository.map(|repository| {
-            repository.edited_on_disk(head.snapshot(), &Vec::from_iter(paths.iter().copied()))
-        });
-        matches!(edited, Some(Ok(edited)) if !edited.is_empty() || has_new())
+        let Ok(on_disk) = self.project.working_tree(false) else { return false };
+        let (commit, present) = (head.snapshot(), on_disk.catalog());
+        let imported = head.layout().files().iter().filter_map(|file| head.view().root.relative(&file.real));
+        let named = head.catalog().iter().chain(head.paths_outside_layout());
+        let named = named.chain(present.iter().filter(|path| path.ends_with(".md"))).map(String::as_str);
+        let differs = |path| on_disk.blob_id(path) != commit.blob_id(path) && !commit.is_filtered(path);
+        BTreeSet::from_iter(named.chain(imported)).into_par_iter().any(differs)
     }
 
     /// The policy in force for a snapshot. Equal files give the same `Arc`.

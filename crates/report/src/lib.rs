@@ -15,8 +15,6 @@ mod text;
 
 use std::str::FromStr;
 
-use Format::{Github, Html, Human, Json, Markdown, Sarif};
-
 pub use text::plain;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,60 +64,30 @@ pub trait Report: Sized + 'static {
     }
 }
 
-impl Report for model::Scan<'static> {
-    const RENDERERS: &[Renderer<Self>] =
-        &[(Human, human::scan::render), (Json, json::of), (Markdown, markdown::scan), (Html, html::scan)];
+macro_rules! reports {
+    ($($report:ty { $($format:ident: $render:path),+ })+) => {
+        $(impl Report for $report {
+            const RENDERERS: &[Renderer<Self>] = &[$((Format::$format, $render)),+];
+        })+
+    };
 }
 
-impl Report for model::CodexScan {
-    const RENDERERS: &[Renderer<Self>] =
-        &[(Human, human::codex::render), (Json, json::of), (Markdown, markdown::codex_scan)];
-}
-
-impl Report for model::Explanation {
-    const RENDERERS: &[Renderer<Self>] = &[(Human, human::explain::render), (Json, json::of)];
-}
-
-impl Report for model::Check {
-    const RENDERERS: &[Renderer<Self>] = &[
-        (Human, human::findings::check),
-        (Json, json::of),
-        (Markdown, markdown::check),
-        (Sarif, sarif::render),
-        (Github, github::render),
-    ];
-}
-
-impl Report for model::Log {
-    const RENDERERS: &[Renderer<Self>] =
-        &[(Human, human::log::render), (Json, json::of), (Markdown, markdown::log), (Html, html::log)];
-}
-
-impl Report for model::Audit {
-    const RENDERERS: &[Renderer<Self>] =
-        &[(Human, human::audit::render), (Json, json::of), (Markdown, markdown::audit), (Html, html::audit)];
-}
-
-impl Report for model::Slim {
-    const RENDERERS: &[Renderer<Self>] = &[(Human, human::slim::render), (Json, json::of)];
-}
-
-impl Report for model::Slimmed {
-    const RENDERERS: &[Renderer<Self>] = &[(Human, human::slim::slimmed), (Json, json::of)];
-}
-
-impl Report for model::Tighten {
-    const RENDERERS: &[Renderer<Self>] = &[(Human, human::tighten::render), (Json, json::of)];
-}
-
-impl Report for model::Repairs {
-    const RENDERERS: &[Renderer<Self>] = &[(Human, human::fix::render), (Json, json::fix)];
-}
-
-impl Report for model::Manual {
-    const RENDERERS: &[Renderer<Self>] = &[(Human, human::message::manual), (Json, json::manual)];
-}
-
-impl Report for model::Message {
-    const RENDERERS: &[Renderer<Self>] = &[(Human, human::message::render), (Json, json::of)];
+reports! {
+    model::Scan<'static> {
+        Human: human::scan::render, Json: json::of, Markdown: markdown::scan, Html: html::scan
+    }
+    model::CodexScan { Human: human::codex::render, Json: json::of, Markdown: markdown::codex_scan }
+    model::Explanation { Human: human::explain::render, Json: json::of }
+    model::Check {
+        Human: human::findings::check, Json: json::of, Markdown: markdown::check,
+        Sarif: sarif::render, Github: github::render
+    }
+    model::Log { Human: human::log::render, Json: json::of, Markdown: markdown::log, Html: html::log }
+    model::Audit { Human: human::audit::render, Json: json::of, Markdown: markdown::audit, Html: html::audit }
+    model::Slim { Human: human::slim::render, Json: json::of }
+    model::Slimmed { Human: human::slim::slimmed, Json: json::of }
+    model::Tighten { Human: human::tighten::render, Json: json::of }
+    model::Repairs { Human: human::fix::render, Json: json::fix }
+    model::Manual { Human: human::message::manual, Json: json::manual }
+    model::Message { Human: human::message::render, Json: json::of }
 }

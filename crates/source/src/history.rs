@@ -21,7 +21,7 @@ fn unreadable(error: gix::Error) -> Error {
     Error(format!("cannot read the history: {}", describe(&error)))
 }
 
-fn parse_id(hex: &str) -> Result<gix::ObjectId> {
+pub(crate) fn parse_id(hex: &str) -> Result<gix::ObjectId> {
     gix::ObjectId::from_hex(hex.as_bytes()).map_err(|_| Error(format!("`{hex}` is no commit id")))
 }
 
@@ -31,7 +31,7 @@ impl Repository {
         self.shallow_ends.get_or_init(|| read().lines().map(String::from).collect()).contains(id)
     }
 
-    fn read(&self, id: gix::ObjectId) -> Result<Commit> {
+    pub(crate) fn read(&self, id: gix::ObjectId) -> Result<Commit> {
         let (id, bytes) = self.objects.commit(id).map_err(Error)?;
         let commit = gix::objs::CommitRef::from_bytes(&bytes, self.objects.hash)
             .map_err(|error| Error(format!("the commit {id} is corrupt: {error}")))?;

@@ -23,17 +23,6 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    pub fn empty(objects: &Arc<Objects>) -> Arc<Self> {
-        let file = gix::index::File::from_state(gix::index::State::new(objects.hash), "");
-        Arc::new(Self { file, objects: objects.clone() })
-    }
-
-    /// A sparse index has one entry, ending in `/`, for a whole directory.
-    pub fn is_outside_sparse_checkout(&self, path: &str) -> bool {
-        let mut spellings = path.match_indices('/').map(|(slash, _)| &path[..=slash]).chain([path]);
-        spellings.any(|path| self.entry(path).is_some_and(|entry| entry.flags.contains(Flags::SKIP_WORKTREE)))
-    }
-
     pub fn entry(&self, path: &str) -> Option<&Entry> {
         self.file.entry_by_path(path.into())
     }

@@ -2,15 +2,14 @@
 
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::{
     Commit,
-    checkout::{Checkout, Purpose, Settings},
+    checkout::{Purpose, Settings},
     commit::TreeDir,
     disk::real,
-    index::{Index, IndexDir},
+    index::IndexDir,
     objects::Objects,
     open, os_path,
     prelude::*,
@@ -128,28 +127,6 @@ impl Repository {
     /// a commit skips every directory that is untouched.
     pub fn uncommitted(&self) -> Result<Snapshot> {
         self.own_checkout(Purpose::Comparison)
-    }
-
-    /// Those of `paths` that are files or links in `commit`, and are gone or different on disk. Only these
-    /// files are read, and the index only if one of them differs.
-    pub fn edited_on_disk<'a>(&self, commit: &Snapshot, paths: &[&'a str]) -> Result<Vec<&'a str>> {
-        let Some(root) = &self.workdir else { return Ok(Vec::new()) };
-        let no_entries = Index::empty(&self.objects);
-        let checkout =
-            Checkout::new(os_path(root), self.settings.clone(), Purpose::Comparison, Some(no_entries));
-        let file = |path: &str| os_path(&root.join(path));
-        let differs = |path: &&str| match commit.node(path) {
-            Some(Node::File(id)) => checkout.id_of(&file(path), false, *id) != *id,
-            Some(Node::Link(id)) => checkout.id_of(&file(path), true, *id) != *id,
-            _ => false,
-        };
-        let mut edited: Vec<&str> = paths.par_iter().copied().filter(differs).collect();
-        let is_gone = |path: &str| file(path).symlink_metadata().is_err();
-        if edited.iter().any(|path| is_gone(path)) {
-            let index = self.own_index()?.index;
-            edited.retain(|path| !(is_gone(path) && index.is_outside_sparse_checkout(path)));
-        }
-        Ok(edited)
     }
 
     fn own_index(&self) -> Result<IndexDir> {

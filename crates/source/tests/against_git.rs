@@ -115,20 +115,6 @@ fn an_edit_in_the_instant_of_the_index_is_seen() {
 }
 
 #[test]
-fn named_paths_are_compared_with_a_commit() {
-    let repo = repository();
-    let paths = ["same.md", "edited.md", "gone.md", "crlf.md", "sparse/out.md"];
-    paths.iter().fold(&repo, |repo, path| repo.write(path, "one\n"));
-    repo.write(".gitattributes", "*.md text\n").commit("Start");
-    repo.git(&["sparse-checkout", "set", "--sparse-index", "other"]);
-    repo.write("edited.md", "two\n").write("crlf.md", "one\r\n").remove("gone.md");
-    let project = open(&repo);
-    let repository = project.repository().unwrap();
-    let head = repository.snapshot(&repository.commit("HEAD").unwrap());
-    assert_eq!(repository.edited_on_disk(&head, &paths).unwrap(), ["edited.md", "gone.md"]);
-}
-
-#[test]
 fn ignored_instructions_are_listed_unless_personal_or_in_a_dependency() {
     let repo = repository();
     let listed = ["a/.claude/CLAUDE.md", "a/.claude/rules/deep/x.md", "b/.claude/rules/x.md", "c/AGENTS.md"];

@@ -285,6 +285,12 @@ impl Snapshot {
         Some(self.find(path)?.0)
     }
 
+    /// The id that git has for a file or link, or would give it.
+    pub fn blob_id(&self, path: &str) -> Option<ObjectId> {
+        let (node, source) = self.find(path)?;
+        node.id().or_else(|| source.id_of(&source.read(path::file_name(path), None).ok()?.into_bytes()?))
+    }
+
     pub fn is_tracked(&self, path: &str) -> bool {
         self.dir(path::parent(path)).is_some_and(|dir| dir.source.is_tracked(path::file_name(path)))
     }

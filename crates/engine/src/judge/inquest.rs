@@ -96,13 +96,11 @@ fn new_lines(change: &Change) -> BTreeSet<(FileId, usize)> {
     for (id, old) in change.rewritten() {
         let older = old.iter().flat_map(|&old| change.older.world.document(old).source.lines());
         let known: FxHashSet<&str> = older.map(str::trim).collect();
-        let (document, mut at) = (change.newer.world.document(id), 0);
-        for line in document.visible().split_inclusive('\n') {
-            if !line.trim().is_empty() && !known.contains(line.trim()) {
-                lines.insert((id, document.line_of(at)));
-            }
-            at += line.len();
-        }
+        let document = change.newer.world.document(id);
+        let visible = document.visible();
+        let is_new = |(_, line): &(usize, &str)| !line.is_empty() && !known.contains(line.trim());
+        let new = ctxgate_policy::text::lines(&visible, 0..visible.len()).filter(is_new);
+        lines.extend(new.map(|(at, _)| (id, document.line_of(at))));
     }
     lines
 }
