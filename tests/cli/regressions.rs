@@ -165,3 +165,20 @@ fn saying_it_again_is_the_same_conflict() {
     let excused = format!("<!-- ctxgate: allow conflict: for now -->\n{}", twice.1);
     finds(&[files[0], (twice.0, &excused)], &["error conflict old/CLAUDE.md:4"]);
 }
+
+#[test]
+fn a_wrapped_statement_drifts_though_all_its_lines_stay() {
+    let homes = |a: &str, b: &str| {
+        format!(
+            "Generated API clients live in\n`gen/{a}`.\n\nGenerated database models live in\n`gen/{b}`.\n"
+        )
+    };
+    let caching = |word: &str| format!("The gateway does\n{word}cache signed responses between deploys.\n");
+    for (before, after, drifts) in
+        [(homes("api", "db"), homes("db", "api"), 2), (caching(""), caching("not\n"), 1)]
+    {
+        let repo = repo(&[("CLAUDE.md", &before), ("sub/CLAUDE.md", &before)]);
+        let findings = repo.write("CLAUDE.md", &after).stage().findings("check --staged");
+        assert_eq!(findings.iter().filter(|it| it.contains("conflict")).count(), drifts, "{after}");
+    }
+}

@@ -23,8 +23,11 @@ pub(crate) struct BlobCache {
 }
 
 impl BlobCache {
-    /// Puts the copies into `library`. A file that is damaged has none.
-    pub fn load(repository: &Repository, library: &Library) -> Self {
+    /// Puts the copies into `library`. A file that is damaged has none. `None` where ids do not stand for their contents.
+    pub fn load(repository: &Repository, library: &Library) -> Option<Self> {
+        if repository.replaces_objects() {
+            return None;
+        }
         let cache = Cache { dir: repository.common_dir.join("ctxgate/blobs"), max_files: 2 };
         let (file, mut known) = (cache.get(KEY).unwrap_or_default(), FxHashSet::default());
         let sound = file.split_last_chunk().filter(|(body, sum)| hash(body).to_le_bytes() == **sum);
@@ -35,20 +38,26 @@ impl BlobCache {
                 library.get(Some(id), || Some(Content::Bytes(text.into())));
             }
         }
-        Self { cache, known }
+        Some(Self { cache, known })
     }
 
-    /// Replaces the copies by the documents that are in use, if many of those had none.
-    pub fn renew(&self, library: &Library) {
-        let documents = library.in_use();
-        let missing = documents.iter().filter(|(id, _)| !self.known.contains(id)).count();
-        let bytes: usize = documents.iter().map(|(_, document)| document.source.len()).sum();
-        if missing < MIN_MISSING || bytes > MAX_BYTES {
+    /// Replaces the copies by the Markdown files that have been read of `world`, if many of those had none.
+    pub fn renew(&self, world: &World) {
+        let paths =
+            world.catalog().iter().chain(world.paths_outside_layout()).filter(|it| it.ends_with(".md"));
+        let read = paths.filter_map(|path| {
+            let id = world.snapshot().node(path)?.id()?;
+            Some((id, (path, world.library().known(&id)?)))
+        });
+        let files = FxHashMap::from_iter(read);
+        let missing = files.keys().filter(|id| !self.known.contains(id)).count();
+        if missing < MIN_MISSING || files.values().map(|(_, it)| it.source.len()).sum::<usize>() > MAX_BYTES {
             return;
         }
-        let entries = documents.par_iter().map(|(id, document)| {
+        let entries = files.par_iter().map(|(id, (path, document))| {
             // An empty text is left to git. No credential is copied, and no mark that a second reading would drop.
-            let is_safe = Secrets::of("", document).0.is_empty() && !document.source.starts_with('\u{feff}');
+            let is_safe =
+                Secrets::of(path, document).0.is_empty() && !document.source.starts_with('\u{feff}');
             let text = if is_safe { document.source.as_bytes() } else { &[] };
             [&id.0, &(text.len() as u32).to_le_bytes()[..], text].concat()
         });

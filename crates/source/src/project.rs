@@ -118,6 +118,11 @@ impl Repository {
         Ok(Snapshot::new(Box::new(root.clone()), root.id(), self.faults.clone()))
     }
 
+    /// Whether `git replace` has put some objects in the place of others.
+    pub fn replaces_objects(&self) -> bool {
+        self.gix.objects.replacements().next().is_some()
+    }
+
     pub fn snapshot(&self, commit: &Commit) -> Snapshot {
         let root = TreeDir { objects: self.objects.clone(), id: commit.tree };
         Snapshot::new(Box::new(root), Some(commit.tree), self.faults.clone())

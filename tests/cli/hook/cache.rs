@@ -76,14 +76,27 @@ fn nothing_is_said_where_no_copy_can_be_written() {
 #[test]
 fn a_credential_is_not_copied_and_a_small_repository_gets_no_copies() {
     let (repo, token) = (packages(120), ["ghp_", "Zq81LmXp42Rt7Vb93NdKw5Hs60YcJf2Ae4Tu"].concat());
-    repo.write("p9/CLAUDE.md", format!("Log in with {token}\n")).stage();
+    repo.write("p9/CLAUDE.md", format!("Log in with {token}\n\n@.pgpass\n"));
+    repo.write("p9/.pgpass", "db:5432:app:admin:hunter2\n").stage();
     for _ in 0..2 {
         repo.run("check --staged").exits(1).says("a GitHub token");
     }
     let kept = String::from_utf8_lossy(&fs::read(copies(&repo)).unwrap()).into_owned();
-    assert!(kept.contains("main7.ts") && !kept.contains(&token));
+    assert!(kept.contains("main7.ts") && !kept.contains(&token) && !kept.contains("hunter2"));
 
     let small = packages(20);
     assert_eq!(small.findings("check --staged"), STALE);
     assert!(!small.root().join(".git/ctxgate").exists());
+}
+
+#[test]
+fn a_blob_that_git_replaces_is_neither_copied_nor_hidden_by_its_copy() {
+    let repo = packages(120);
+    let [own, other] = ["p7", "p8"].map(|dir| repo.git(&["rev-parse", &format!("HEAD:{dir}/CLAUDE.md")]));
+    for _ in 0..2 {
+        repo.git(&["replace", &own, &other]);
+        assert_eq!(repo.findings("check --staged"), [""; 0]);
+        repo.git(&["replace", "--delete", &own]);
+        assert_eq!(repo.findings("check --staged"), STALE);
+    }
 }

@@ -61,7 +61,7 @@ impl Job {
 
 /// The median time of each job. They take turns, so that a busy moment slows both.
 pub fn side_by_side(jobs: [&Job; 2], runs: u16) -> Result<[Duration; 2]> {
-    // Untimed: this fills the page cache, and lets `git status` refresh its index.
+    // Untimed: this fills the page cache and the hook's own, and lets `git status` refresh its index.
     for job in jobs {
         job.time()?;
     }

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use ctxgate_compare::pairs::{self, Pair};
-use ctxgate_context::document::lines;
 
 use super::{
     claims::Claims,
@@ -22,14 +21,15 @@ pub(super) fn find(change: &Change) -> Vec<Finding> {
     let altered = change.rewritten().into_par_iter().with_min_len(4).filter_map(|(id, old)| {
         let old = old.filter(|_| side.is_prose(id))?;
         let versions = blocks::changed_sections([older.document(old), side.world.document(id)]);
-        let blocks = blocks::differing(versions.each_ref().map(|text| blocks::split(text)), is_frame)
-            .map(|it| it.concat());
+        let blocks = blocks::differing(versions.each_ref().map(|text| blocks::split(text)), is_frame);
+        // No value has changed if every sentence still stands.
+        let [mut stood, stand] =
+            blocks.each_ref().map(|all| all.iter().flat_map(|it| it.split(". ")).map(bare));
+        let stand = FxHashSet::from_iter(stand);
+        stood.find(|sentence| !stand.contains(sentence))?;
         // Some authors put a whole page on one line, and add to it sentence by sentence.
-        let sentences = blocks.each_ref().map(|text| Vec::from_iter(text.split_inclusive(". ")));
-        let pieces = |at: usize| sentences[at].iter().flat_map(|it| lines(it)).map(str::trim_end);
-        let stayed = FxHashSet::from_iter(pieces(1));
-        // What only adds sentences changes no value.
-        pieces(0).find(|piece| !stayed.contains(piece))?;
+        let blocks = blocks.map(|it| it.concat());
+        let sentences = blocks.each_ref().map(|text| text.split_inclusive(". ").collect());
         let [before, after] =
             blocks::differing(sentences, |it: &str| it.contains('\n')).map(|it| it.concat());
         let longest = |text: &str| {
@@ -77,6 +77,10 @@ pub(super) fn find(change: &Change) -> Vec<Finding> {
         }
     }
     found
+}
+
+fn bare(sentence: &str) -> &str {
+    sentence.trim_end().trim_end_matches('.')
 }
 
 /// Whether a block decides how those after it are read: a heading, a fence, a table's row or a lead-in.

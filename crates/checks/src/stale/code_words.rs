@@ -1,4 +1,4 @@
-//! Looks for whole words in the files that are not Markdown.
+//! Looks for whole words in the files that are neither Markdown nor pictures.
 
 use std::sync::{
     Mutex,

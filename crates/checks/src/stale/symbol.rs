@@ -17,9 +17,10 @@ declare! {
     /// it looks for it in vain, or writes it anew.
     ///
     /// A symbol is a compound identifier of six or more characters, such as `parseOrder` or `MAX_RETRIES`. It
-    /// is stale if it was a whole word in some file that is not Markdown when its line was last written, and
-    /// now is in none. A comparison reports those that the change removes, and `check --history` those that
-    /// went earlier. Both read skills and subagents too, except those most of whose symbols the code lacks.
+    /// is stale if it was a whole word in some file when its line was last written, and now is in none.
+    /// Markdown and pictures do not count. A comparison reports those that the change removes, and
+    /// `check --history` those that went earlier. Both read skills and subagents too, except those most of
+    /// whose symbols the code lacks.
     ///
     /// Name what took its place, or remove the mention. A line that is written in the same change is taken to
     /// be about the removal, and a sentence that forbids a symbol is left alone.

@@ -29,15 +29,9 @@ impl Library {
         }
     }
 
-    /// The documents that some world holds, with their blobs' ids.
-    pub fn in_use(&self) -> Vec<(ObjectId, Arc<Document>)> {
-        let shelf = lock(&self.by_id);
-        let known = shelf.iter().filter_map(|(id, slot)| Some((*id, slot.get()?)));
-        known.filter(|(_, it)| Arc::strong_count(it) > 1).map(|(id, it)| (id, it.clone())).collect()
-    }
-
-    pub(crate) fn has(&self, id: &ObjectId) -> bool {
-        lock(&self.by_id).contains_key(id)
+    /// The same, if it has been read.
+    pub fn known(&self, id: &ObjectId) -> Option<Arc<Document>> {
+        lock(&self.by_id).get(id)?.get().cloned()
     }
 }
 

@@ -185,7 +185,7 @@ impl Builder<'_> {
         for hops in 0..=MAX_HOPS {
             let blobs = std::mem::take(&mut self.unread);
             let first = self.files.len() - blobs.len();
-            let unknown = blobs.iter().flatten().copied().filter(|id| !self.library.has(id));
+            let unknown = blobs.iter().flatten().copied().filter(|id| self.library.known(id).is_none());
             self.finder.files.snapshot.prefetch(unknown);
             let read =
                 self.files[first..].par_iter().zip(blobs).map(|(file, blob)| self.read(&file.real, blob));

@@ -109,7 +109,7 @@ impl Folders {
     /// Lets a partial clone fetch in one go the files that are about to be read.
     pub(super) fn prefetch<'a>(&self, files: impl Iterator<Item = &'a Arc<ListedFile>>) {
         let blobs = files.filter(|file| file.content.get().is_none()).filter_map(|file| file.blob);
-        self.shelf.snapshot.prefetch(blobs.filter(|id| !self.shelf.library.has(id)));
+        self.shelf.snapshot.prefetch(blobs.filter(|id| self.shelf.library.known(id).is_none()));
     }
 
     /// Whether other files, or other texts, are found on the other side of this change.

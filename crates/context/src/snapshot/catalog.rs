@@ -70,7 +70,8 @@ impl Snapshot {
         files.map(|(path, _)| path).filter(|path| is_catalogued(path.as_bytes())).cloned().collect()
     }
 
-    /// What is at `path`, if the spotted paths tell. Where they show nothing, its parent is a real directory.
+    /// What is at `path`, or `None` if the spotted paths do not tell. `Some(None)` means that it is absent from a
+    /// directory that exists.
     pub(crate) fn glance(&self, path: &str) -> Option<Option<&Node>> {
         let (spotted, name) = (self.spotted.get()?, path::file_name(path));
         let at = spotted.partition_point(|(own, _)| **own < *path);
