@@ -1,5 +1,5 @@
 //! Copies of instruction files for the pre-commit hook. Any of them may import or name a changed path, and git's
-//! packs take five times as long to give them. Each is kept by its blob's id, so none can go stale.
+//! packs are slow to give them. Each is kept by its blob's id, so none can go stale.
 //!
 //! The one file has an id, a length and a text for each, and then a checksum of all that.
 
@@ -23,7 +23,7 @@ pub(crate) struct BlobCache {
 }
 
 impl BlobCache {
-    /// Puts the copies into `library`. A file that is damaged has none. `None` where ids do not stand for their contents.
+    /// Puts the copies into `library`. A damaged file has none. `None` where an id may stand for another text.
     pub fn load(repository: &Repository, library: &Library) -> Option<Self> {
         if repository.replaces_objects() {
             return None;

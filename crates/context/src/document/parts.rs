@@ -23,8 +23,8 @@ pub struct Part {
     pub document: Arc<Document>,
 }
 
-/// Where blocks start at the margin after `from`, unless they seem to be in a code block: every heading, and
-/// enough list items and paragraphs to keep parts short. So an edit moves no cut outside its own section.
+/// Where blocks start at the margin after `from`, unless they seem to be in a code block: subheadings, and
+/// enough list items and paragraphs to keep parts short. So an edit moves no cut past the next subheading.
 pub(crate) fn cuts(text: &str, from: usize) -> impl Iterator<Item = usize> {
     const SHORT: usize = 1000;
     let (mut start, mut last, mut in_code, mut was_blank, mut was_numbered) =
@@ -107,7 +107,13 @@ impl Document {
             let own = span.start.saturating_sub(*start)..span.end.min(end) - start;
             let is_cut = [span.start < *start, end < span.end];
             let variant = FxBuildHasher.hash_one((&own, is_cut)) as usize;
-            *document.derived_as(variant, |part| Tokens::count_in_parts(&part.source[own], is_cut))
+            let count = |part: &Self| Tokens::count_in_parts(&part.source[own.clone()], is_cut);
+            // A part can hold any number of small sections, and keeps only a few results.
+            if own.len() * 2 > document.source.len() {
+                *document.derived_as(variant, count)
+            } else {
+                count(document)
+            }
         };
         let first = self.parts().partition_point(|part| part.start <= span.start).checked_sub(1);
         let Some(first) = first else { return Tokens::count(&self.source[span]) };
