@@ -79,7 +79,7 @@ fn describe(document: Document) -> String {
 fn parts_read_as_the_whole_does() {
     let vocabulary = Vocabulary::new(&Extensions::default());
     let (mut split, mut joined) = (0, 0);
-    for seed in seeds(1500) {
+    for seed in seeds(2000) {
         let text = text(&mut Rng::with_seed(seed));
         let (document, shown) = (Document::parse(text.as_str().into()), text.replace("     ", ""));
         if document.parts().is_empty() {
@@ -98,5 +98,5 @@ fn parts_read_as_the_whole_does() {
         let whole = Document::parse_whole(text.as_str().into());
         assert_eq!(describe(document), describe(whole), "seed {seed}: {shown:?}");
     }
-    assert!(split > 500 && joined > 500, "{split} were split, and {joined} joined");
+    assert!(split > 700 && joined > 700, "{split} were split, and {joined} joined");
 }
