@@ -163,7 +163,9 @@ impl Survey<'_> {
         // Entering a directory costs about as much as matching a few names in it.
         let mut work = 4 * cursor.match_file(Name::IMAGINARY, &mut any);
         let room = limits::MATCHES.saturating_sub(self.matches.total());
-        let read_any = || reader.read(path, Name::IMAGINARY).unwrap_or_else(|| self.world.launch_context(""));
+        let read_any = || {
+            reader.read_taken(path, Name::IMAGINARY, &any).unwrap_or_else(|| self.world.launch_context(""))
+        };
         let any_file = inherited.filter(|_| any.is_empty()).cloned().unwrap_or_else(read_any);
         let (mut by_file, mut seen) = (Vec::<(Arc<Context>, Box<str>)>::new(), Vec::<Vec<SetId>>::new());
         for name in listing.files().take_while(|_| !cursor.is_spent()) {

@@ -52,7 +52,9 @@ pub fn staged(workspace: &'static Workspace, extra: Extra) -> Result<Checked> {
     let meanwhile = || (repository.pending_parents(), BlobCache::load(repository, &workspace.library));
     let (index, (parents, cache)) = rayon::join(|| repository.index(), meanwhile);
     let mut checked = pending(workspace, index?, &parents?, "the staged changes", extra)?;
-    cache.zip(checked.comparison).inspect(|(cache, comparison)| cache.renew(&comparison.world));
+    if let (Some(cache), Some(comparison)) = (cache, checked.comparison) {
+        cache.renew(&comparison.world);
+    }
     let mut baselines = checked.comparison.iter().flat_map(|comparison| &comparison.baselines);
     if baselines.all(|baseline| baseline.delta.iter().next().is_none()) {
         checked.notes.push(

@@ -242,16 +242,15 @@ impl StalePath {
         for changed in change.delta.iter().filter(|changed| changed.after.is_none()) {
             went.entry(file_name(&changed.path)).or_default().push(&changed.path);
         }
+        if went.is_empty() {
+            return Vec::new();
+        }
         let older = change.older.world.snapshot();
         let former = |named: &Named<'a>| named.former(older, went.get(named.name())?.iter().copied());
         let is_stale =
             |named: &Named<'a>| former(named).is_some() && named.text.had_line(change, &named.mention.span);
-        let (missing, namesakes) = missing(
-            side,
-            texts,
-            |_, mention| !went.is_empty() && went.contains_key(file_name(&mention.path)),
-            is_stale,
-        );
+        let (missing, namesakes) =
+            missing(side, texts, |_, mention| went.contains_key(file_name(&mention.path)), is_stale);
         let finding = |named: &Named<'a>| {
             let (base, path) = former(named)?;
             let removal = Removal { renamed_to: change.successors.of(&path), removed_in: None };
